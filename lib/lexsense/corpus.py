@@ -1,0 +1,214 @@
+"""A corpus: text that is read once and kept on disk, as word ids."""
+
+import hashlib
+import itertools
+import tempfile
+import threading
+import weakref
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+import regex
+
+from lexsense.errors import LexsenseError, check_whole
+from lexsense.files import PathLike, open_text
+from lexsense.resources import thread_count, thread_pool
+from lexsense.tokens import BREAK, WORD_CHARACTERS, index_tokens, normalise
+
+BLOCK_CHARACTERS = 2_000_000
+MAX_TOKEN_LENGTH = 10_000
+SENTENCE_REACH = 200  # characters shown on each side of a word, at most
+
+_WIKI_TAG = regex.compile(r'<doc id="[^\n]*>|</doc>')
+_LAST_GAP = regex.compile(rf"(?r)[^{WORD_CHARACTERS}]{{1,1000}}")
+_SENTENCE_END = regex.compile(r"(?<=\w\w\w[\"”)]?|\s)[.!?][\"”)]?\s")
+
+
+class _Block(NamedTuple):
+    start: int  # in the spool: the ids, then the text
+    n_ids: int
+    n_bytes: int
+
+
+class Corpus:
+    """Tokenised text. Each line is a passage, and no window of counts crosses its end.
+
+    With `wrapped=True` a passage runs on to the next empty line, as in a plain-text book.
+    """
+
+    def __init__(
+        self, texts: Iterable[str], *, wrapped: bool = False, threads: int | None = None
+    ) -> None:
+        texts = [texts] if isinstance(texts, str) else texts
+        self._read(_joined(texts), wrapped, threads)
+
+    @classmethod
+    def from_files(
+        cls,
+        paths: PathLike | Iterable[PathLike],
+        *,
+        wrapped: bool = False,
+        threads: int | None = None,
+    ) -> Self:
+        """Read files and folders: plain text or WikiExtractor output, compressed or not."""
+        files = list_files(paths)
+        corpus = cls.__new__(cls)
+        corpus._read(itertools.chain.from_iterable(map(_file_blocks, files)), wrapped, threads)
+        return corpus
+
+    def __len__(self) -> int:
+        return int(self.frequencies.sum())
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self):,} tokens and {len(self.words):,} distinct words>"
+
+    def vocabulary(self, min_count: int = 1, max_words: int | None = None) -> list[str]:
+        """The words that occur at least `min_count` times, commonest first."""
+        check_whole("min_count", min_count, 1)
+        return self.words[: int((self.frequencies >= min_count).sum())][:max_words]
+
+    def id_blocks(self, words: Sequence[str]) -> Iterator[np.ndarray]:
+        """The text as indices into `words`, with len(words) for any other word, and BREAKs."""
+        table = np.full(len(self._ids) + 1, len(words), np.int32)
+        table[BREAK] = BREAK
+        for index, word in reversed(list(enumerate(words))):  # of "May" and "may", the first wins
+            if (own := self._ids.get(normalise(word))) is not None:
+                table[own] = index
+        for block in self._blocks:
+            yield table[np.frombuffer(self._load(block.start, 4 * block.n_ids), np.int32)]
+
+    def ids(self, words: Sequence[str]) -> np.ndarray:
+        return np.concatenate(list(self.id_blocks(words)))
+
+    def sentences(self, positions: np.ndarray) -> list[str]:
+        """The sentence, as it was written, around each position in `ids`."""
+        found, first = [""] * len(positions), 0
+        for block in self._blocks:
+            wanted = np.flatnonzero((positions >= first) & (positions < first + block.n_ids))
+            if len(wanted):
+                text = self._load(block.start + 4 * block.n_ids, block.n_bytes).decode()
+                offsets = index_tokens(text, self._line_ends)[1][positions[wanted] - first]
+                ends = [end.end() for end in _SENTENCE_END.finditer(text)]
+                ends += [end.end() for end in regex.finditer("\n" * self._line_ends, text)]
+                edges = np.sort([0, *ends, len(text)])
+                after = np.searchsorted(edges, offsets, "right")
+                for slot, at, start, end in zip(wanted, offsets, edges[after - 1], edges[after]):
+                    found[slot] = _excerpt(text, start, at, end)
+            first += block.n_ids
+        return found
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of the text, whatever files it came in."""
+        digest = hashlib.sha256()
+        for block in self._blocks:
+            digest.update(self._load(block.start + 4 * block.n_ids, block.n_bytes))
+        return digest.hexdigest()
+
+    def _load(self, start: int, size: int) -> bytes:
+        with self._lock:
+            self._spool.seek(start)
+            return self._spool.read(size)
+
+    def _read(self, texts: Iterator[str], wrapped: bool, threads: int | None) -> None:
+        self._spool, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
+        weakref.finalize(self, self._spool.close)
+        self._line_ends = 2 if wrapped else 1
+        self._blocks: list[_Block] = []
+        self._ids: dict[str, int] = defaultdict(itertools.count().__next__)
+        spelling_ids: dict[str, int] = {}
+        totals = np.zeros(0, np.int64)
+        for text, (local, _, spans) in self._indexed(texts, threads):
+            _check_token_lengths(text, spans)
+            spellings = [text[start:end] for start, end in zip(*spans.T.tolist())]
+            for new in itertools.filterfalse(spelling_ids.__contains__, spellings):
+                spelling_ids[new] = self._ids[normalise(new)]
+            table = np.array([*map(spelling_ids.__getitem__, spellings), BREAK], np.int32)
+            if len(totals) < len(self._ids):
+                totals = np.pad(totals, (0, len(self._ids)))
+            np.add.at(totals, table[:-1], np.bincount(local + 1, minlength=len(table))[1:])
+            encoded = text.encode(errors="replace")
+            self._blocks.append(_Block(self._spool.tell(), len(local), len(encoded)))
+            self._spool.write(table[local].data)
+            self._spool.write(encoded)
+        if not self._ids:
+            raise LexsenseError("The corpus is empty: it holds no words.")
+        order = np.argsort(-totals, kind="stable")[: len(self._ids)]
+        self.words: list[str] = np.array(list(self._ids), object)[order].tolist()
+        self.frequencies = totals[order]
+
+    def _indexed(self, texts: Iterator[str], threads: int | None) -> Iterator[tuple[str, tuple]]:
+        """Read and tokenise a few blocks ahead of the caller, on other threads."""
+        ahead: deque[tuple[str, Future]] = deque()
+        with thread_pool(threads) as pool:
+            reading = pool.submit(next, texts, None)
+            while (text := reading.result()) is not None:
+                reading = pool.submit(next, texts, None)
+                ahead.append((text, pool.submit(index_tokens, text, self._line_ends)))
+                if len(ahead) > min(thread_count(threads), 4):
+                    text, job = ahead.popleft()
+                    yield text, job.result()
+            yield from ((text, job.result()) for text, job in ahead)
+
+
+def list_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    """The files named, and those in the folders named, but for hidden ones."""
+    files = []
+    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):  # type: ignore
+        if not path.exists():
+            raise LexsenseError(f"Cannot read {path}: there is no such file or folder.")
+        if not path.is_dir():
+            files.append(path)
+            continue
+        for file in sorted(path.rglob("*")):
+            if file.is_file() and not any(p[0] == "." for p in file.relative_to(path).parts):
+                files.append(file)
+    return files
+
+
+def _joined(texts: Iterable[str]) -> Iterator[str]:
+    waiting, size = [], 0
+    for text in texts:
+        waiting.append(text + "\n\n")
+        size += len(text) + 2
+        if size > BLOCK_CHARACTERS:
+            yield "".join(waiting)
+            waiting, size = [], 0
+    yield "".join(waiting)
+
+
+def _file_blocks(path: Path) -> Iterator[str]:
+    """Blocks that end between words, however long the lines are."""
+    rest = ""
+    with open_text(path) as file:
+        while fresh := file.read(BLOCK_CHARACTERS):
+            if "\0" in fresh:
+                raise LexsenseError(f"{path} is not UTF-8 text; save it as UTF-8.")
+            text = _WIKI_TAG.sub("\n\n", rest + fresh + file.readline(MAX_TOKEN_LENGTH))
+            gap = _LAST_GAP.search(text)
+            cut = gap.start() if gap and len(text) - gap.end() <= MAX_TOKEN_LENGTH else len(text)
+            rest = text[cut:]
+            yield text[:cut]
+    yield rest + "\n\n"
+
+
+def _check_token_lengths(text: str, spans: np.ndarray) -> None:
+    for start, _ in spans[spans[:, 1] - spans[:, 0] > MAX_TOKEN_LENGTH]:
+        raise LexsenseError(
+            f"The word that starts {text[start : start + 20]!r} is longer than the limit of "
+            f"{MAX_TOKEN_LENGTH:,} characters; separate words with spaces."
+        )
+
+
+def _excerpt(text: str, start: int, at: int, end: int) -> str:
+    words = text[max(start, at - SENTENCE_REACH) : min(end, at + SENTENCE_REACH)].split()
+    if start < at - SENTENCE_REACH:
+        words[0] = "…"
+    if end > at + SENTENCE_REACH:
+        words[-1] = "…"
+    return " ".join(words)

@@ -1,0 +1,67 @@
+"""Scores for word vectors and sense models. Each comes with the share of items that it covers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy.stats import spearmanr
+
+from lexsense.benchmarks import Analogy, Pair
+from lexsense.tokens import normalise
+from lexsense.vectors import WordVectors
+
+
+class Senses(Protocol):
+    def mean_vectors(self) -> WordVectors: ...
+
+
+class Score(NamedTuple):
+    """`value` is Spearman's ρ × 100 or an accuracy in per cent, and NaN if nothing is covered."""
+
+    value: float
+    covered: int
+    total: int
+
+    @property
+    def coverage(self) -> float:
+        return self.covered / max(1, self.total)
+
+
+def _comparable(model: WordVectors | Senses) -> tuple[WordVectors, np.ndarray]:
+    """Rows whose inner product is the cosine or, for senses, the mean cosine over all pairs."""
+    if isinstance(model, WordVectors):
+        return model, model.unit
+    means = model.mean_vectors()
+    return means, means.matrix
+
+
+def score_pairs(model: WordVectors | Senses, pairs: Sequence[Pair]) -> Score:
+    """Rank correlation of similarity with people's ratings, over the pairs with known words."""
+    vectors, rows = _comparable(model)
+    known = [(a, b, rating) for a, b, rating in pairs if a in vectors and b in vectors]
+    ours = [float(rows[vectors.row(a)] @ rows[vectors.row(b)]) for a, b, _ in known]
+    theirs = [rating for _, _, rating in known]
+    defined = len(set(ours)) > 1 and len(set(theirs)) > 1
+    rho = spearmanr(ours, theirs).statistic if defined else np.nan
+    return Score(100 * float(rho), len(known), len(pairs))
+
+
+def score_analogies(
+    model: WordVectors | Senses, questions: Sequence[Analogy], *, max_words: int = 30_000
+) -> Score:
+    """How often d is the word nearest to b − a + c, among the first `max_words`, bar a, b and c."""
+    vectors, rows = _comparable(model)
+    rows, lookup = rows[:max_words], vectors.normalised_rows
+    first_spelling = np.array([lookup[normalise(word)] for word in vectors.words[:max_words]])
+    ids = np.array([[lookup.get(normalise(w), max_words) for w in q] for q in questions], int)
+    ids = ids.reshape(-1, 4)[(ids.reshape(-1, 4) < max_words).all(axis=1)]
+    respelled = np.flatnonzero(first_spelling != np.arange(len(rows)))
+    right = 0
+    for a, b, c, d in (ids[first : first + 256].T for first in range(0, len(ids), 256)):
+        similarity = (rows[b] - rows[a] + rows[c]) @ rows.T
+        for given in (a, b, c):
+            similarity[np.arange(len(a)), given] = -np.inf
+            question, other = np.nonzero(given[:, None] == first_spelling[respelled])
+            similarity[question, respelled[other]] = -np.inf
+        right += int((first_spelling[similarity.argmax(axis=1)] == d).sum())
+    return Score(100 * right / len(ids) if len(ids) else np.nan, len(ids), len(questions))

@@ -8,7 +8,7 @@ import numpy as np
 
 from lexsense.simd import add_rows, dot_rows
 
-RUN = 48  # cells between the two passes over their rows, which must stay in the first-level cache
+RUN = 16  # cells between the two passes over their rows, which must stay in the first-level cache
 _compile = functools.partial(numba.njit, nogil=True, cache=True, fastmath=True, error_model="numpy")
 f32 = np.float32
 
@@ -31,7 +31,7 @@ def sigmoid(score: np.float32) -> np.float32:
 def stored_cells_kernel(width: int) -> Callable:
     """Compiled, and cached on disk, once for each width of row."""
 
-    @_compile
+    @_compile(_nrt=False)  # no reference counts, which every slice would lock
     def stored_cells(
         row_starts: np.ndarray,
         columns: np.ndarray,
@@ -44,9 +44,10 @@ def stored_cells_kernel(width: int) -> Callable:
         sample_scores: np.ndarray,
         gradient: np.ndarray,
         curvature: np.ndarray,
+        scratch: np.ndarray,
     ) -> None:
         """Add the stored cells' exact terms, and strike those cells out of the sample."""
-        values, shares = np.empty(RUN, f32), np.empty(RUN, f32)
+        values, shares = scratch[0], scratch[1]
         for row in range(len(own)):
             bend, factor = f32(0), own_factor[row]
             for first in range(row_starts[row], row_starts[row + 1], RUN):
@@ -62,7 +63,8 @@ def stored_cells_kernel(width: int) -> Callable:
                     E = (X[i] + factor * shares[i]) * p
                     values[i] = E - X[i]
                     bend += E * (f32(1) - p)
-                add_rows(other, names, values, gradient[row], width)
+                upcoming = columns[min(last, len(columns) - len(names)) :]
+                add_rows(other, names, values, gradient[row], upcoming, width)
             curvature[row] += bend
 
     return stored_cells

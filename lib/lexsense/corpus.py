@@ -20,7 +20,7 @@ from lexsense.files import PathLike, open_text
 from lexsense.resources import thread_count, thread_pool
 from lexsense.tokens import BREAK, WORD_CHARACTERS, index_tokens, normalise
 
-BLOCK_CHARACTERS = 2_000_000
+BLOCK_CHARACTERS = 4_000_000
 MAX_TOKEN_LENGTH = 10_000
 SENTENCE_REACH = 200  # characters shown on each side of a word, at most
 

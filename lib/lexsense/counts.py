@@ -29,8 +29,13 @@ class Counts:
         return f"<Counts of {len(self.words):,} words, {self.matrix.nnz:,} cells stored>"
 
 
-def keep_probability(frequencies: np.ndarray, subsample: float) -> np.ndarray:
-    """word2vec's rule for thinning out common words; `subsample=0` keeps everything."""
+def keep_probability(frequencies: np.ndarray, subsample: float | None = None) -> np.ndarray:
+    """word2vec's rule for thinning out common words; `subsample=0` keeps everything.
+
+    The default threshold is 3e-5, or 300 uses if that is more: a small corpus has little to spare.
+    """
+    if subsample is None:
+        subsample = max(3e-5, 300 / frequencies.sum())
     if subsample == 0:
         return np.ones(len(frequencies))
     rarity = subsample * frequencies.sum() / frequencies
@@ -43,7 +48,7 @@ def count_pairs(
     window: int = 5,
     min_count: int = 20,
     max_words: int | None = None,
-    subsample: float = 1e-4,
+    subsample: float | None = None,
     random_state: int | None = 0,
     threads: int | None = None,
 ) -> Counts:
@@ -52,7 +57,7 @@ def count_pairs(
     Rare words and subsampled tokens are removed first, so a window reaches over them.
     """
     check_whole("window", window, 1, MAX_WINDOW)
-    check_range("subsample", subsample, 0, 1)
+    check_range("subsample", subsample or 0, 0, 1)
     words = corpus.vocabulary(min_count, max_words)
     if len(words) < 2:
         raise LexsenseError(

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
 from tqdm import tqdm
 
 from lexsense.counts import Counts
 from lexsense.errors import LexsenseError, check_range, check_whole
+from lexsense.estimator import Estimator
 from lexsense.objective import Problem
 from lexsense.resources import require_memory
 from lexsense.scalable import solve_scalable
@@ -19,8 +19,8 @@ from lexsense.vectors import MAX_DIM, WordVectors
 Lexicon = sparse.sparray | np.ndarray
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class KbEMF(BaseEstimator):
+@dataclass(kw_only=True, eq=False)
+class KbEMF(Estimator):
     """Factorise co-occurrence counts while a lexicon pulls linked words together.
 
     `gamma` weighs the lexicon; at 0, or with no lexicon, this is EMF. `l2=0, context_power=1`
@@ -35,7 +35,7 @@ class KbEMF(BaseEstimator):
     gamma: float = 1.0
     negatives: float = 5
     context_power: float = 0.75
-    l2: float = 20.0
+    l2: float = 15.0
     solver: str = "scalable"
     sweeps: int = 14
     samples: int = 512

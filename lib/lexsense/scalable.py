@@ -10,13 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lexsense.cells import sampled_cells, stored_cells_kernel
+from lexsense.cells import RUN, sampled_cells, stored_cells_kernel
 from lexsense.objective import Problem
 from lexsense.resources import thread_pool
 from lexsense.simd import LANES
 
 BLOCK_ROWS = 512
-STEP, MOMENTUM, DAMPING, DECAY_SHARE = 0.7, 0.5, 0.1, 0.3
+STEP, MOMENTUM, DAMPING, DECAY_SHARE = 0.7, 0.5, 0.1, 0.5
 
 
 @dataclass
@@ -54,7 +54,7 @@ class ColumnSample:
         self.weights = (side.factor[columns] / chance[columns]).astype(np.float32)
         # A spare zero vector gives the columns outside the sample a slot to be struck out in.
         self.vectors = np.pad(side.vectors[columns], ((0, 1), (0, 0)))
-        self.slot = np.full(len(root), len(columns), np.uint32)
+        self.slot = np.full(len(chance), len(columns), np.uint32)
         self.slot[columns] = np.arange(len(columns))
 
 
@@ -68,7 +68,7 @@ def emf_gradient(
     cells = X.indptr[rows.start : rows.stop + 1], X.indices, X.data
     stored_cells_kernel(vectors.shape[1])(
         *cells, vectors, other.vectors, factor, other.factor, sample.slot, scores,
-        gradient, curvature,
+        gradient, curvature, np.empty((2, RUN), np.float32),
     )  # fmt: skip
     sampled_cells(scores, factor, sample.weights, curvature)
     return gradient + scores @ sample.vectors, curvature
@@ -80,7 +80,9 @@ def step(
     """Move each row by its gradient over its Hessian, taken as curvature × a shared covariance."""
     blocks = [slice(first, first + BLOCK_ROWS) for first in range(0, len(own.factor), BLOCK_ROWS)]
     share = (other.curvature / other.curvature.sum())[:, None]
-    parts = pool.map(lambda rows: (share[rows] * other.vectors[rows]).T @ other.vectors[rows], blocks)
+    parts = pool.map(
+        lambda rows: (share[rows] * other.vectors[rows]).T @ other.vectors[rows], blocks
+    )
     spread, axes = np.linalg.eigh(np.sum(list(parts), axis=0))
     spread += DAMPING * spread.sum() / own.dim
     moved = _aligned_zeros(*own.vectors.shape)

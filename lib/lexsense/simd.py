@@ -28,11 +28,20 @@ def _load(builder: Any, pointers: list) -> list:
 
 def _row_named(builder: Any, matrix: Any, names: Any, index: Any, width: int) -> list:
     row = builder.sext(builder.load(builder.gep(names.data, [index])), index.type)
-    return _load(builder, _pieces(builder, matrix.data, row, width))
+    return _pieces(builder, matrix.data, row, width)
+
+
+def _prefetch(builder: Any, pointers: list) -> None:
+    number = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for pointer in pointers[::2]:  # two vectors make a cache line
+        address = builder.bitcast(pointer, cgutils.voidptr_t)
+        builder.call(prefetch, [address, number(0), number(2), number(1)])  # data, to level two
 
 
 def _arrays(context: Any, builder: Any, signature: Any, values: Any) -> list:
-    pairs = zip(signature.args[:4], values)
+    pairs = zip(signature.args[:-1], values)
     return [context.make_array(kind)(context, builder, value) for kind, value in pairs]
 
 
@@ -50,7 +59,8 @@ def dot_rows(_: Any, matrix: Any, names: Any, vector: Any, out: Any, width: Any)
         )
         with cgutils.for_range(builder, names.nitems) as loop:
             total = _VECTOR([0.0] * LANES)
-            for a, b in zip(own, _row_named(builder, matrix, names, loop.index, size)):
+            row = _load(builder, _row_named(builder, matrix, names, loop.index, size))
+            for a, b in zip(own, row):
                 total = builder.fadd(total, builder.fmul(a, b, flags=_FAST), flags=_FAST)
             dot = builder.call(add_lanes, [ir.FloatType()(0), total], fastmath=_FAST)
             builder.store(dot, builder.gep(out.data, [loop.index]))
@@ -60,23 +70,27 @@ def dot_rows(_: Any, matrix: Any, names: Any, vector: Any, out: Any, width: Any)
 
 
 @intrinsic(prefer_literal=True)
-def add_rows(_: Any, matrix: Any, names: Any, weights: Any, out: Any, width: Any) -> Any:
-    """out += Σ weights[i] · matrix[names[i]], for rows of a constant `width`."""
+def add_rows(
+    _: Any, matrix: Any, names: Any, weights: Any, out: Any, upcoming: Any, width: Any
+) -> Any:
+    """out += Σ weights[i] · matrix[names[i]], while matrix[upcoming[i]] is fetched from memory."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        matrix, names, weights, out = _arrays(context, builder, signature, values)
+        matrix, names, weights, out, upcoming = _arrays(context, builder, signature, values)
         homes = _pieces(builder, out.data, names.nitems.type(0), size)
         sums = [cgutils.alloca_once_value(builder, piece) for piece in _load(builder, homes)]
         lane_zero = ir.VectorType(ir.IntType(32), LANES)([0] * LANES)
         with cgutils.for_range(builder, names.nitems) as loop:
+            _prefetch(builder, _row_named(builder, matrix, upcoming, loop.index, size))
             weight = builder.load(builder.gep(weights.data, [loop.index]))
             weight = builder.insert_element(_VECTOR(None), weight, ir.IntType(32)(0))
             weight = builder.shuffle_vector(weight, weight, lane_zero)
-            for total, piece in zip(sums, _row_named(builder, matrix, names, loop.index, size)):
+            row = _load(builder, _row_named(builder, matrix, names, loop.index, size))
+            for total, piece in zip(sums, row):
                 term = builder.fmul(weight, piece, flags=_FAST)
                 builder.store(builder.fadd(builder.load(total), term, flags=_FAST), total)
         for total, home in zip(sums, homes):
             builder.store(builder.load(total), home, align=4)
 
     size = width.literal_value
-    return types.void(matrix, names, weights, out, width), emit
+    return types.void(matrix, names, weights, out, upcoming, width), emit

@@ -1,0 +1,18 @@
+"""scikit-learn's parameter protocol, without the two seconds that importing it takes."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from lexsense.errors import LexsenseError
+
+
+@dataclass(eq=False)
+class Estimator:
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **params: Any) -> Self:
+        for name in params.keys() - self.get_params().keys():
+            raise LexsenseError(f"{type(self).__name__} has no setting {name!r}.")
+        vars(self).update(params)
+        return self

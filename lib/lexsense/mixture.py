@@ -1,0 +1,5 @@
+from lexsense.sense_network import SenseNetwork
+
+
+class SenseMixture(SenseNetwork):
+    KIND = "mixture"

@@ -1,0 +1,153 @@
+"""Training HAGCNM with the paper's optimiser and schedule."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
+from torch import Tensor, nn
+
+from lexsense.errors import LexsenseError, check_range, check_whole
+from lexsense.hagcnm import HAGCNM, Reading
+from lexsense.hagcnm_fast import FastHAGCNM
+from lexsense.nesterov import MOMENTUM, LazyNesterov
+from lexsense.sense_training import SenseEstimator, path_steps
+from lexsense.uses import Uses
+
+CLIP, DECAY, DECAY_STEPS = 0.035, 0.85, 2000
+HELD_OUT_WINDOWS, CHECKS = 512, 25
+
+
+@dataclass(kw_only=True, eq=False)
+class PaperSenses(SenseEstimator):
+    """HAGCNM as reconstructed, trained on `tokens` tokens in windows `stride` apart.
+
+    Every window with a focus word is among them, even if that makes more. Some of the other
+    windows are held out, as `held_out_`, for the loss in `history_`. With `patience`, training
+    stops once that many entries in a row have not lowered it by 0.005.
+    """
+
+    tokens: int = 2_000_000
+    window: int = 20
+    stride: int | None = None  # None: windows do not overlap
+    batch_size: int = 64
+    learning_rate: float = 0.5
+    clip_by_value: bool = False
+    patience: int | None = None
+    reading: Reading = field(default_factory=Reading)
+
+    def _network(self, base: Tensor, uses: Uses) -> HAGCNM:
+        check_whole("tokens", self.tokens, 0)
+        check_whole("window", self.window, 2, 200)
+        check_whole("stride", self.stride or 1, 1)
+        check_whole("batch_size", self.batch_size, 1)
+        check_range("learning_rate", self.learning_rate, 0)
+        return FastHAGCNM(base, self.n_senses, self.reading)
+
+    def _train(
+        self, network: HAGCNM, uses: Uses, focus: np.ndarray, rng: np.random.Generator
+    ) -> Iterator[None]:
+        training, self.held_out_ = self._windows(uses, focus, rng)
+        batches = torch.from_numpy(training).split(self.batch_size) if len(training) else ()
+        layers = [weights for name, weights in network.named_parameters() if name != "offsets"]
+        optimiser = torch.optim.SGD(
+            layers, self.learning_rate, MOMENTUM, nesterov=True, foreach=True
+        )
+        offsets = LazyNesterov(network.offsets, self.learning_rate)
+        recorded, losses = path_steps(len(batches)), []
+        focus_rows, held_out_rows = (
+            torch.as_tensor(np.unique(ids), device=network.base.device).long()
+            for ids in (focus, self.held_out_)
+        )
+        self._settle_norms(network)
+        self._record(network, 0, losses)
+        yield
+        for step in self._progress(len(batches)):
+            rate = self.learning_rate * DECAY ** (step // DECAY_STEPS)
+            optimiser.param_groups[0]["lr"] = rate
+            offsets.set_rate(rate)
+            batch = batches[step].to(network.base.device).long()
+            offsets.catch_up(batch.unique())
+            network.zero_grad()
+            loss = network.loss(batch, phase=step)
+            if not loss.isfinite():
+                raise LexsenseError("Training diverged; lower the learning rate.")
+            loss.backward()
+            gradient = network.offsets.grad.coalesce()  # type: ignore[union-attr]
+            self._clip([gradient.values(), *(weights.grad for weights in layers)])  # type: ignore
+            optimiser.step()
+            offsets.step(gradient.indices()[0], gradient.values())
+            losses.append(loss.item())
+            if (len(batches) - step - 1) % -(-len(batches) // CHECKS) == 0:
+                offsets.catch_up(held_out_rows)
+                self._record(network, min(len(training), (step + 1) * self.batch_size), losses)
+                if self._stalled():
+                    break
+            if step + 1 in recorded:
+                offsets.catch_up(focus_rows)
+                yield
+        offsets.catch_up()
+        yield
+
+    def _stalled(self) -> bool:
+        losses = [entry["held_out"] for entry in self.history_]
+        if self.patience is None or len(losses) <= self.patience:
+            return False
+        return min(losses[-self.patience :]) > min(losses[: -self.patience]) - 0.005
+
+    def _windows(
+        self, uses: Uses, focus: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The text is one stream of known words, as the paper's Text8 is."""
+        stream = uses.ids[(uses.ids >= 0) & (uses.ids < uses.n_words)]
+        windows = stream[: len(stream) // self.window * self.window].reshape(-1, self.window)
+        others = rng.permutation(np.flatnonzero(~np.isin(windows, focus).any(axis=1)))
+        held_out = others[: min(HELD_OUT_WINDOWS, len(others) // 10)]
+        if len(held_out) == 0:
+            raise LexsenseError(
+                f"The corpus needs ten windows of {self.window} known words, none a focus word."
+            )
+        if self.tokens == 0:
+            return windows[:0], windows[held_out]
+        rest = np.delete(windows, held_out, axis=0).ravel()
+        training = sliding_window_view(rest, self.window)[:: self.stride or self.window]
+        has_focus = np.isin(training, focus).any(axis=1)
+        pool = np.append(np.flatnonzero(has_focus), rng.permutation(np.flatnonzero(~has_focus)))
+        chosen = np.resize(pool, max(has_focus.sum(), -(-self.tokens // self.window)))
+        epochs = np.split(chosen, range(len(pool), len(chosen), len(pool)))
+        return training[np.concatenate([rng.permutation(e) for e in epochs])], windows[held_out]
+
+    def _clip(self, gradients: list[Tensor]) -> None:
+        scale = (CLIP / nn.utils.get_total_norm(gradients)).clamp_max(1)
+        for gradient in gradients:
+            gradient.clamp_(-CLIP, CLIP) if self.clip_by_value else gradient.mul_(scale)
+
+    @torch.no_grad()
+    def _settle_norms(self, network: HAGCNM) -> None:
+        """Give batch normalisation real statistics, so that the untrained network can be scored."""
+        norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm1d)]
+        for norm in norms:
+            norm.momentum = 1.0
+        network(torch.as_tensor(self.held_out_, device=network.base.device).long())
+        for norm in norms:
+            norm.momentum = 0.1
+
+    def _record(self, network: HAGCNM, windows: int, losses: list[float]) -> None:
+        training = float(np.mean(losses)) if losses else np.nan
+        held_out = mean_loss(network, self.held_out_)
+        self.history_.append(
+            {"tokens": windows * self.window, "training": training, "held_out": held_out}
+        )
+        losses.clear()
+
+
+@torch.no_grad()
+def mean_loss(network: HAGCNM, windows: np.ndarray) -> float:
+    """The loss without dropout; its exponential is the paper's perplexity."""
+    was_training = network.training
+    batches = torch.as_tensor(windows, device=network.base.device).long().split(64)
+    network.eval()
+    total = sum(network.loss(b, phase).item() * len(b) for phase, b in enumerate(batches))
+    network.train(was_training)
+    return total / len(windows)

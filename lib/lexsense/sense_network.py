@@ -1,0 +1,40 @@
+"""The frame that both sense models share: trained offsets on frozen base vectors."""
+
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding
+
+
+class SenseNetwork(nn.Module):
+    KIND: str  # its name in a model file
+    USES_DESCRIBED: int  # a word's shares and examples come from this many uses, at most
+    base: Tensor
+
+    def __init__(self, base: Tensor, n_senses: int, offset_scale: float) -> None:
+        super().__init__()
+        self.n_senses = n_senses
+        self.register_buffer("base", base)
+        self.offsets = nn.Parameter(offset_scale * torch.randn(len(base), n_senses * base.shape[1]))
+
+    def senses(self, ids: Tensor) -> Tensor:
+        """Equation (6): a frozen vector plus each offset. (...) → (..., n, d)"""
+        offsets = embedding(ids, self.offsets, sparse=True)
+        return self.base[ids].unsqueeze(-2) + offsets.unflatten(-1, (self.n_senses, -1))
+
+    def windows(self, ids: np.ndarray, positions: np.ndarray) -> Tensor:
+        """A row of word ids for each position in a text, with that word in the middle."""
+        raise NotImplementedError
+
+    def sense_probabilities(self, windows: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def settings(self) -> dict[str, Any]:
+        """What `from_settings` needs, beside the weights, to rebuild this network."""
+        return {}
+
+    @classmethod
+    def from_settings(cls, base: Tensor, n_senses: int, settings: dict[str, Any]) -> Self:
+        return cls(base, n_senses, **settings)

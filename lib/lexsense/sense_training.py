@@ -1,0 +1,100 @@
+"""What the two sense estimators share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from lexsense.corpus import Corpus
+from lexsense.devices import seeded, torch_device
+from lexsense.errors import LexsenseError, check_whole
+from lexsense.estimator import Estimator
+from lexsense.resources import require_memory
+from lexsense.sense_network import SenseNetwork
+from lexsense.senses import SenseModel
+from lexsense.uses import Uses
+from lexsense.vectors import WordVectors, unit
+
+MAX_SENSES = 32
+PATH_POINTS = 60
+
+
+@dataclass(kw_only=True, eq=False)
+class SenseEstimator(Estimator):
+    """Learns `model_`, a SenseModel, and `history_`, its losses along the way.
+
+    The paths of the `focus` words' senses are recorded. `examples` typical sentences are kept
+    for each sense.
+    """
+
+    n_senses: int = 4
+    focus: Sequence[str] = ()
+    min_count: int = 50
+    examples: int = 2
+    random_state: int | None = 0
+    threads: int | None = None
+    device: str = "cpu"
+    verbose: bool = False
+
+    def fit(self, corpus: Corpus, vectors: WordVectors) -> Self:
+        check_whole("n_senses", self.n_senses, 1, MAX_SENSES)
+        check_whole("examples", self.examples, 0, 100)
+        device = torch_device(self.device)
+        require_memory(
+            24 * len(corpus) + 24 * self.n_senses * vectors.matrix.size,
+            f"Finding {self.n_senses} senses for {len(vectors):,} words",
+            "lower n_senses (--senses), or give fewer vectors or less text",
+        )
+        uses = Uses.in_corpus(corpus, vectors.words)
+        if not uses.frequencies.any():
+            raise LexsenseError("The corpus and the vectors have no word in common.")
+        names = [self.focus] if isinstance(self.focus, str) else self.focus
+        focus = np.unique([_focus_row(word, vectors, uses) for word in names]).astype(int)
+        self.history_: list[dict[str, float]] = []
+        with seeded(self.random_state, self.threads) as rng:
+            uses.shuffle(rng)
+            network = self._network(self._base(vectors, uses), uses).to(device)
+            path, rows = [], torch.as_tensor(focus, device=device)
+            for _ in self._train(network, uses, focus, rng):
+                path.append(network.senses(rows).detach().cpu().numpy())
+            if not all(parameter.isfinite().all() for parameter in network.parameters()):
+                raise LexsenseError("Training diverged; lower the learning rate.")
+            paths = dict(zip(focus.tolist(), np.stack(path, axis=1)))
+            self.model_ = SenseModel(vectors.words, network.eval(), uses.frequencies, paths)
+            self.model_._describe(corpus, uses, self.examples, self._described(uses, focus))
+            network.cpu()
+        return self
+
+    def _base(self, vectors: WordVectors, uses: Uses) -> torch.Tensor:
+        """Centred on the average token, and of unit length."""
+        centre = np.average(vectors.matrix, axis=0, weights=uses.frequencies)
+        return torch.tensor(unit(vectors.matrix - centre), dtype=torch.float32)
+
+    def _described(self, uses: Uses, focus: np.ndarray) -> np.ndarray:
+        return np.union1d(np.flatnonzero(uses.frequencies >= self.min_count), focus)
+
+    def _network(self, base: torch.Tensor, uses: Uses) -> SenseNetwork:
+        raise NotImplementedError
+
+    def _train(
+        self, network: Any, uses: Uses, focus: np.ndarray, rng: np.random.Generator
+    ) -> Iterator[None]:
+        """Yield before the first step, and whenever the paths should gain a point."""
+        raise NotImplementedError
+
+    def _progress(self, steps: int) -> tqdm:
+        return tqdm(range(steps), "Senses", unit="step", disable=not self.verbose)
+
+
+def path_steps(steps: int) -> set[int]:
+    """Closer together at the start, when senses move fastest."""
+    return set(np.ceil(np.linspace(0, 1, PATH_POINTS) ** 2 * steps).astype(int).tolist())
+
+
+def _focus_row(word: str, vectors: WordVectors, uses: Uses) -> int:
+    if not uses.frequencies[row := vectors.row(word)]:
+        raise LexsenseError(f"{word!r} has a vector, but does not occur in the corpus.")
+    return row

@@ -1,0 +1,82 @@
+"""Fitting through the cache, so that every chapter opens alone and a second run is quick."""
+
+import ast
+import copy
+import json
+import zipfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+import lexsense
+from book.cache import fingerprint
+from lexsense import Corpus, Counts, KbEMF, SenseModel, WordVectors
+from lexsense.estimator import Estimator
+from lexsense.files import cache_folder, replacing
+
+_DAMAGED = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
+_SHARED = ("sense_training", "sense_network", "uses")
+_CODE = {
+    "KbEMF": ("kbemf", "objective", "scalable", "cells", "simd", "exact"),
+    "PaperSenses": (*_SHARED, "paper_training", "hagcnm", "hagcnm_fast", "nesterov"),
+    "MixtureSenses": (*_SHARED, "senses", "mixture_training", "mixture"),
+}
+
+
+@cache
+def _code(kind: str) -> str:
+    """The library's code for a model, less its layout and comments."""
+    files = (Path(lexsense.__file__).with_name(f"{module}.py") for module in _CODE[kind])
+    return fingerprint(*(ast.dump(ast.parse(file.read_text("utf-8"))) for file in files))
+
+
+def _entry(estimator: Estimator, *inputs: object) -> Path:
+    kind = type(estimator).__name__
+    settings = estimator.get_params() | {"verbose": None, "threads": None}
+    return cache_folder() / f"{kind}-{fingerprint(_code(kind), settings, *inputs)}.npz"
+
+
+def cached_arrays(path: Path, compute: Callable[[], dict]) -> dict[str, np.ndarray]:
+    try:
+        with path.open("rb") as file:
+            return dict(np.load(file))
+    except _DAMAGED:
+        arrays = {name: np.asarray(value) for name, value in compute().items()}
+        with replacing(path) as scratch:
+            np.savez(scratch, allow_pickle=False, **arrays)
+        return arrays
+
+
+def fit_vectors(estimator: KbEMF, counts: Counts, lexicon: object = None) -> KbEMF:
+    """`estimator.fit(counts, lexicon)`, from the cache if it has run before."""
+
+    def compute() -> dict:
+        fitted = copy.copy(estimator).fit(counts, lexicon)
+        return {"W": fitted.W_, "C": fitted.C_, "vectors": fitted.vectors_.matrix}
+
+    start = (
+        (estimator.W_, estimator.C_) if estimator.warm_start and hasattr(estimator, "W_") else ()
+    )
+    inputs = counts.words, counts.matrix, lexicon if estimator.gamma else None, *start
+    arrays = cached_arrays(_entry(estimator, *inputs), compute)
+    estimator.W_, estimator.C_ = arrays["W"], arrays["C"]
+    estimator.vectors_ = WordVectors(counts.words, arrays["vectors"])
+    return estimator
+
+
+def fit_senses[E: Estimator](estimator: E, corpus: Corpus, vectors: WordVectors) -> E:
+    """`estimator.fit(corpus, vectors)`, from the cache if it has run before."""
+    path = _entry(estimator, corpus.checksum, vectors.words, vectors.matrix)
+    try:
+        estimator.model_ = SenseModel.load(path)
+        learned = json.loads(path.with_suffix(".json").read_text())
+    except _DAMAGED:
+        estimator.fit(corpus, vectors).model_.save(path)
+        held_out = getattr(estimator, "held_out_", np.empty(0))
+        learned = {"history": estimator.history_, "held_out": held_out.tolist()}
+        with replacing(path.with_suffix(".json")) as scratch:
+            scratch.write_text(json.dumps(learned))
+    estimator.history_, estimator.held_out_ = learned["history"], np.array(learned["held_out"], int)
+    return estimator

@@ -1,0 +1,50 @@
+"""Running a grid of experiments, with each result saved as it arrives."""
+
+import json
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from lexsense.files import replacing
+
+DATA = Path(__file__).parents[2] / "figures" / "data"
+PACKAGES = ("lexsense", "numpy", "numba", "torch", "scikit-learn", "gensim")
+
+
+def load(name: str, folder: Path = DATA) -> pd.DataFrame:
+    return pd.read_csv(folder / f"{name}.csv", comment="#")
+
+
+def save(name: str, table: pd.DataFrame, notes: dict, folder: Path = DATA) -> None:
+    """The first line records what the numbers were computed from."""
+    notes = {**notes, "versions": {package: version(package) for package in PACKAGES}}
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(folder / f"{name}.csv") as scratch:
+        text = table.to_csv(index=False, float_format="%.5g", lineterminator="\n")
+        scratch.write_text(f"# {json.dumps(notes, default=str)}\n{text}", "utf-8")
+
+
+def run_grid(
+    name: str,
+    measure: Callable[..., pd.DataFrame],
+    grid: Sequence[dict],
+    notes: dict,
+    folder: Path = DATA,
+) -> pd.DataFrame:
+    """Call `measure(**point)` for each point that the saved table lacks.
+
+    joblib runs the points, so `joblib.parallel_config` moves them to more cores or to Dask.
+    """
+    table = load(name, folder) if (folder / f"{name}.csv").exists() else pd.DataFrame()
+    done = table[list(grid[0])].to_dict("records") if len(table) else []
+    waiting = [point for point in grid if point not in done]
+    results = Parallel(return_as="generator")(delayed(measure)(**point) for point in waiting)
+    for point, result in tqdm(zip(waiting, results), name, len(waiting), disable=not waiting):
+        rows = result.assign(**point)[[*point, *result.columns]]
+        table = pd.concat([table, rows], ignore_index=True)
+        save(name, table, notes, folder)
+    return table

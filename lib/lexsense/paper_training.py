@@ -75,7 +75,7 @@ class PaperSenses(SenseEstimator):
                 raise LexsenseError("Training diverged; lower the learning rate.")
             loss.backward()
             gradient = network.offsets.grad.coalesce()  # type: ignore[union-attr]
-            self._clip([gradient.values(), *(weights.grad for weights in layers)])  # type: ignore
+            self._clip([gradient.values(), *(w.grad for w in layers if w.grad is not None)])
             optimiser.step()
             offsets.step(gradient.indices()[0], gradient.values())
             losses.append(loss.item())

@@ -42,6 +42,7 @@ class SenseEstimator(Estimator):
     def fit(self, corpus: Corpus, vectors: WordVectors) -> Self:
         check_whole("n_senses", self.n_senses, 1, MAX_SENSES)
         check_whole("examples", self.examples, 0, 100)
+        check_whole("min_count", self.min_count, 1)
         device = torch_device(self.device)
         require_memory(
             24 * len(corpus) + 24 * self.n_senses * vectors.matrix.size,

@@ -30,7 +30,7 @@ class SenseModel:
     ) -> None:
         self.network, self.frequencies, self._paths = network, frequencies, paths
         self.vectors = WordVectors(words, network.base.cpu().numpy())
-        self._shares = np.zeros((len(words), network.n_senses), np.float32)
+        self._shares = np.full((len(words), network.n_senses), np.nan, np.float32)
         self._examples: dict[int, list[list[str]]] = {}
 
     def __repr__(self) -> str:
@@ -42,7 +42,10 @@ class SenseModel:
         return self._senses([self.vectors.row(word)])[0]
 
     def shares(self, word: str) -> np.ndarray:
-        """The part of the word's uses in the training text that each sense takes."""
+        """The part of the word's uses in the training text that each sense takes.
+
+        NaN for a word that was too rare to be given senses.
+        """
         return self._shares[self.vectors.row(word)]
 
     def examples(self, word: str) -> list[list[str]]:

@@ -97,3 +97,9 @@ def score(tag: Callable[[str, list[Use]], np.ndarray], split: str) -> pd.DataFra
         senses = known if split == "train" else tag(word, scored.uses)
         rows.append({"word": word, **agreement(known, train.labels, senses, scored.labels)})
     return pd.DataFrame(rows)
+
+
+def features(embed: Callable[[str, list[Use]], np.ndarray]) -> dict[str, dict[str, np.ndarray]]:
+    """`embed(word, uses)` for each split and word."""
+    splits = {split: read(split) for split in ("train", "test")}
+    return {s: {w: embed(w, part.uses) for w, part in parts.items()} for s, parts in splits.items()}

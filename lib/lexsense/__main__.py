@@ -1,0 +1,3 @@
+from lexsense.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,127 @@
+"""The command line's arguments. Nothing heavy is imported until a command runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from lexsense.errors import LexsenseError
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("a seed is a whole number, 0 or more")
+    return int(text)
+
+
+def _add_training_options(parser: argparse.ArgumentParser, output: str, min_count: int) -> None:
+    add = parser.add_argument
+    add("corpus", nargs="+", metavar="CORPUS", help="text files or folders, compressed or not")
+    add("-o", "--output", required=True, metavar=output)
+    add("--wrapped", action="store_true", help="passages end at empty lines, not at every line")
+    add(
+        "--min-count",
+        type=int,
+        default=min_count,
+        metavar="M",
+        help="fewest uses of a word (%(default)s)",
+    )
+    add("--seed", type=_seed, default=0, metavar="S", help="fixes the result (0)")
+    add("--threads", type=int, metavar="T", help="(every core)")
+    add("--device", default="cpu", help="a PyTorch device, such as cuda (cpu)")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lexsense",
+        description="Word vectors under a WordNet constraint, and several senses a word.",
+        allow_abbrev=False,
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    train = command("train", "fit KbEMF word vectors to text")
+    _add_training_options(train, "OUT.vec", min_count=20)
+    add = train.add_argument
+    add("--gamma", type=float, default=1.0, metavar="G", help="the lexicon's weight; 0 is EMF (1)")
+    add("--lexicon", default="wordnet", metavar="wordnet|FILE", help="the linked words (wordnet)")
+    add("--dim", type=int, default=100, metavar="D", help="dimensions (100)")
+    add("--window", type=int, default=5, metavar="N", help="words on each side (5)")
+    add("--matrix", choices=["W+C", "W"], default="W+C", help="what to save, centred (W+C)")
+    add("--solver", choices=["scalable", "exact"], default="scalable", help="(scalable)")
+    add("--sweeps", type=int, default=14, metavar="N", help="rounds over W and C (14)")
+
+    senses = command("senses", "split word vectors into senses")
+    _add_training_options(senses, "MODEL", min_count=50)
+    add = senses.add_argument
+    add("--vectors", required=True, metavar="FILE", help="base vectors, as word2vec text")
+    add("--senses", type=int, default=4, metavar="N", help="senses a word (4)")
+    add(
+        "--focus",
+        type=_words,
+        default=[],
+        metavar="WORD,WORD",
+        help="oversample these words and record their paths",
+    )
+    add(
+        "--model",
+        choices=["mixture", "paper"],
+        default="mixture",
+        help="ours, or HAGCNM as reconstructed (mixture)",
+    )
+    add("--tokens", type=int, metavar="N", help="tokens to train the paper's model on (2000000)")
+
+    add = command("neighbours", "list the words nearest to a word, or to its senses").add_argument
+    add("source", metavar="VECTORS_OR_MODEL")
+    add("word", metavar="WORD")
+
+    add = command("tag", "give a sense to one word on each line").add_argument
+    add("model", metavar="MODEL")
+    add("file", metavar="FILE", help="lines of 'index TAB sentence'")
+    add("--word", help="tag this word, in lines that are plain sentences")
+
+    add = command("drift", "plot a focus word's senses moving apart").add_argument
+    add("model", metavar="MODEL")
+    add("word", metavar="WORD")
+    add("-o", "--output", required=True, metavar="FIGURE", help="a .png, .svg or .pdf file")
+    add("--landmarks", type=_words, metavar="WORD,WORD", help="(the senses' neighbours)")
+
+    add = command(
+        "evaluate", "score on benchmarks; by default WS353, SimLex and analogies"
+    ).add_argument
+    add("source", metavar="VECTORS_OR_MODEL")
+    add(
+        "--pairs",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="rated word pairs; may be repeated",
+    )
+    add("--analogies", metavar="FILE", help="four words on each line")
+    add("--json", action="store_true", help="print JSON")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    try:
+        from lexsense import commands
+
+        getattr(commands, arguments.command)(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (LexsenseError, OSError) as error:
+        print(f"lexsense: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("lexsense: Interrupted.", file=sys.stderr)
+        return 130
+    return 0

@@ -4,25 +4,36 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - numpy>=2
-  - scipy
-  - numba
-  - pandas
-  - pytorch-cpu
-  - scikit-learn
-  - matplotlib-base
+  # The library
   - adjusttext
+  - joblib
+  - matplotlib-base
   - nltk
-  - nltk_data
+  - numba
+  - numpy>=2.2
+  - orjson
+  - pandas
+  - platformdirs
+  - psutil
+  - pytorch-cpu
+  - regex
+  - scikit-learn
+  - scipy
+  - threadpoolctl
   - tqdm
-  - pooch
+  - xopen
+  # The book
+  - ipykernel
   - jupyterlab
   - jupytext
-  - ipykernel
   - nbclient
+  - nltk_data
+  - pooch
+  # The tests
+  - distributed
+  - mypy
   - pytest
   - ruff
-  - mypy
   - pip
   - pip:
       # conda-forge's gensim 4.4.0 prints "Exception ignored" throughout training.

@@ -118,9 +118,8 @@ def evaluate(args: Namespace) -> None:
         score = None if math.isnan(value) else round(value, 2)
         report[name] = {"measure": measure, "score": score, "covered": covered, "total": total}
         if not args.json:
-            print(
-                f"{name}\t{measure}\t{'-' if score is None else score}\t{covered} of {total} covered"
-            )
+            shown = "-" if score is None else score
+            print(name, measure, shown, f"{covered} of {total} covered", sep="\t")
     if args.json:
         print(json.dumps(report, indent=2))
 

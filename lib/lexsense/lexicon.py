@@ -62,7 +62,7 @@ def _matrix(words: Sequence[str], links: Iterable[Link], source: str) -> sparse.
             weights[i, j] = weights[j, i] = max(weight, weights.get((i, j), 0))
     if not weights:
         raise LexsenseError(
-            f"{source} links no two words of the vocabulary; give another lexicon, or use --gamma 0."
+            f"{source} links no two words of the vocabulary; give another, or use --gamma 0."
         )
     cells = tuple(np.array(list(weights), np.int32).T)
     return sparse.csr_array((list(weights.values()), cells), (len(words),) * 2, np.float32)

@@ -54,7 +54,7 @@ class MixtureSenses(SenseEstimator):
         words = np.setdiff1d(self._described(uses, focus), focus)
         if len(words) + len(focus) == 0:
             raise LexsenseError(
-                f"No word occurs {self.min_count} times; lower min_count (--min-count)."
+                "No word is frequent enough for senses; lower min_count (--min-count)."
             )
         with torch.no_grad():  # the other words keep one meaning
             network.offsets[np.setdiff1d(range(uses.n_words), np.append(words, focus))] = 0
@@ -109,7 +109,7 @@ class _GroupTrainer:
     def run(
         self, words: np.ndarray, steps: int, per_step: int, gated: bool = False
     ) -> Iterator[float]:
-        """Adam on these words' offsets and priors, with a rate that falls to 0; yields each loss."""
+        """Adam on these words' offsets and priors, at a rate that falls to 0. Yields losses."""
         network, uses, device = self.network, self.uses, self.network.base.device
         rows = torch.as_tensor(words, device=device)
         offsets = network.offsets.data[rows].unflatten(1, (network.n_senses, -1)).requires_grad_()

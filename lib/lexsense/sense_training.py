@@ -26,13 +26,13 @@ PATH_POINTS = 60
 class SenseEstimator(Estimator):
     """Learns `model_`, a SenseModel, and `history_`, its losses along the way.
 
-    The paths of the `focus` words' senses are recorded. `examples` typical sentences are kept
-    for each sense.
+    The `focus` words, and others with `min_count` uses unless that is None, get their senses'
+    shares and `examples` typical sentences a sense. The focus words' paths are recorded.
     """
 
     n_senses: int = 4
     focus: Sequence[str] = ()
-    min_count: int = 50
+    min_count: int | None = 50
     examples: int = 2
     random_state: int | None = 0
     threads: int | None = None
@@ -42,7 +42,7 @@ class SenseEstimator(Estimator):
     def fit(self, corpus: Corpus, vectors: WordVectors) -> Self:
         check_whole("n_senses", self.n_senses, 1, MAX_SENSES)
         check_whole("examples", self.examples, 0, 100)
-        check_whole("min_count", self.min_count, 1)
+        check_whole("min_count", 1 if self.min_count is None else self.min_count, 1)
         device = torch_device(self.device)
         require_memory(
             24 * len(corpus) + 24 * self.n_senses * vectors.matrix.size,
@@ -75,6 +75,8 @@ class SenseEstimator(Estimator):
         return torch.tensor(unit(vectors.matrix - centre), dtype=torch.float32)
 
     def _described(self, uses: Uses, focus: np.ndarray) -> np.ndarray:
+        if self.min_count is None:
+            return focus
         return np.union1d(np.flatnonzero(uses.frequencies >= self.min_count), focus)
 
     def _network(self, base: torch.Tensor, uses: Uses) -> SenseNetwork:

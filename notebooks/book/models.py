@@ -32,7 +32,7 @@ def _code(kind: str) -> str:
     return fingerprint(*(ast.dump(ast.parse(file.read_text("utf-8"))) for file in files))
 
 
-def _entry(estimator: Estimator, *inputs: object) -> Path:
+def cache_entry(estimator: Estimator, *inputs: object) -> Path:
     kind = type(estimator).__name__
     settings = estimator.get_params() | {"verbose": None, "threads": None}
     return cache_folder() / f"{kind}-{fingerprint(_code(kind), settings, *inputs)}.npz"
@@ -60,7 +60,7 @@ def fit_vectors(estimator: KbEMF, counts: Counts, lexicon: object = None) -> KbE
         (estimator.W_, estimator.C_) if estimator.warm_start and hasattr(estimator, "W_") else ()
     )
     inputs = counts.words, counts.matrix, lexicon if estimator.gamma else None, *start
-    arrays = cached_arrays(_entry(estimator, *inputs), compute)
+    arrays = cached_arrays(cache_entry(estimator, *inputs), compute)
     estimator.W_, estimator.C_ = arrays["W"], arrays["C"]
     estimator.vectors_ = WordVectors(counts.words, arrays["vectors"])
     return estimator
@@ -68,7 +68,7 @@ def fit_vectors(estimator: KbEMF, counts: Counts, lexicon: object = None) -> KbE
 
 def fit_senses[E: Estimator](estimator: E, corpus: Corpus, vectors: WordVectors) -> E:
     """`estimator.fit(corpus, vectors)`, from the cache if it has run before."""
-    path = _entry(estimator, corpus.checksum, vectors.words, vectors.matrix)
+    path = cache_entry(estimator, corpus.checksum, vectors.words, vectors.matrix)
     try:
         estimator.model_ = SenseModel.load(path)
         learned = json.loads(path.with_suffix(".json").read_text())

@@ -1,6 +1,7 @@
 """Made-up ambiguous words. Merge two unrelated words, and the true sense of each use is known."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -32,14 +33,15 @@ class Pseudowords:
         return table.assign(separation=[model.separation(word) for word in rows])
 
 
-def one_meaning(corpus: Corpus, n: int) -> list[str]:
+def one_meaning(corpus: Corpus, n: int, most_uses: float = np.inf) -> list[str]:
     """The commonest nouns to which WordNet gives one synset, in any part of speech."""
 
     def qualifies(word: str) -> bool:
         synsets = wordnet.synsets(word) if len(word) > 4 else []
         return len(synsets) == 1 and synsets[0].pos() == "n" and word in synsets[0].lemma_names()
 
-    return [word for word in corpus.words[200:10_000] if qualifies(word)][:n]
+    first = max(200, int((corpus.frequencies > most_uses).sum()))
+    return list(islice(filter(qualifies, corpus.words[first:]), n))
 
 
 def make(corpus: Corpus, vectors: WordVectors, candidates: list[str]) -> Pseudowords:

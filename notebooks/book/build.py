@@ -1,0 +1,54 @@
+"""Run the chapters: python -m book.build [--output FOLDER] [--save] [NUMBER ...]"""
+
+import argparse
+import os
+from pathlib import Path
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from tqdm import tqdm
+
+from book.settings import ROOT
+from lexsense.files import replacing
+
+NOTEBOOKS = ROOT / "notebooks"
+CHAPTERS = sorted(NOTEBOOKS.glob("[0-9]*.py"))
+
+
+def execute(chapter: Path, figures: Path) -> nbformat.NotebookNode:
+    notebook = jupytext.read(chapter)
+    figures.mkdir(parents=True, exist_ok=True)
+    with tqdm(desc=chapter.stem, total=len(notebook.cells), unit="cell") as bar:
+        client = NotebookClient(notebook, timeout=None, record_timing=False, coalesce_streams=True)
+        client.on_cell_start = lambda **_: bar.update()
+        client.execute(cwd=NOTEBOOKS, env=os.environ | {"LEXSENSE_FIGURES": str(figures.resolve())})
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"  # random ids would change every saved notebook
+    notebook.metadata.pop("widgets", None)
+    return notebook
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("numbers", nargs="*", type=int, help="chapters to run (all)")
+    parser.add_argument("--output", type=Path, default=ROOT / "build")
+    parser.add_argument("--save", action="store_true", help="also update notebooks/*.ipynb")
+    arguments = parser.parse_args()
+    for chapter in CHAPTERS:
+        if arguments.numbers and int(chapter.stem[:2]) not in arguments.numbers:
+            continue
+        try:
+            notebook = execute(chapter, arguments.output / "figures")
+        except CellExecutionError as error:
+            known = error.ename == "LexsenseError"
+            raise SystemExit(f"{chapter.name}: {error.evalue if known else error}") from None
+        for folder in [arguments.output / "notebooks", *[NOTEBOOKS] * arguments.save]:
+            folder.mkdir(exist_ok=True)
+            with replacing(folder / f"{chapter.stem}.ipynb") as scratch:
+                nbformat.write(notebook, scratch)
+
+
+if __name__ == "__main__":
+    main()

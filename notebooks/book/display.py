@@ -1,0 +1,49 @@
+"""Putting prose, source code and figures into a notebook's output."""
+
+import inspect
+import io
+import re
+import textwrap
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import Image, Markdown, display
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from book import shared
+from book.settings import FIGURES, SIZE
+from experiments.record import save
+
+pd.set_option("display.max_colwidth", 220, "display.precision", 3, "display.html.use_mathjax", False)
+
+
+def plain(text: str) -> str:
+    """Text that Markdown will show as it is."""
+    return re.sub(r"[\\`*_\[\]<>$&|~]", lambda found: f"&#{ord(found[0])};", text)
+
+
+def say(text: str) -> None:
+    """A paragraph whose numbers were computed, and so cannot go stale."""
+    display(Markdown(" ".join(text.split())))
+
+
+def source(*objects: object) -> None:
+    """The library's own code, not a copy."""
+    code = "\n".join(textwrap.dedent(inspect.getsource(item)) for item in objects)
+    display(Markdown(f"```python\n{code}```"))
+
+
+def show(figure: Figure, name: str, caption: str, numbers: pd.DataFrame | None = None) -> None:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=90)
+    display(Image(picture.getvalue(), alt=" ".join(caption.split())))
+    say(f"**Figure.** {caption}")
+    if not FIGURES:
+        return
+    figure.savefig(Path(FIGURES, f"{name}.png"), dpi=150)
+    with rc_context({"svg.hashsalt": name}):
+        figure.savefig(Path(FIGURES, f"{name}.svg"), metadata={"Date": None})
+    if numbers is not None:
+        notes = {"corpus": shared.CORPUS_NAME, "sha256": shared.corpus().checksum, "size": SIZE}
+        save(name, numbers, notes | {"seed": 0}, Path(FIGURES, "data"))

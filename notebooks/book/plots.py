@@ -1,0 +1,153 @@
+"""The book's plots, in one style, so that a cell shows only the idea."""
+
+from collections.abc import Sequence
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy import sparse
+from scipy.sparse.csgraph import shortest_path
+from sklearn.decomposition import PCA
+from sklearn.manifold import smacof
+
+from lexsense.drift import COLOURS, spread_labels
+
+matplotlib.rcParams.update({
+    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,
+    "axes.formatter.use_mathtext": False,
+})  # fmt: skip
+PLAIN_NUMBER = matplotlib.ticker.FuncFormatter(lambda value, _: f"{value:,.10g}")
+
+
+def panels(n: int = 1, width: float = 7, height: float = 3.8, **options: object) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, list(figure.subplots(1, n, squeeze=False, **options)[0])
+
+
+def _draw_lines(axes: Axes, table: pd.DataFrame, ylabel: str, log: str, marker: str) -> None:
+    for index, (name, column) in enumerate(table.items()):
+        style = ("-", "--", "-.", ":")[index % 4]
+        axes.plot(column.dropna(), label=name, marker=marker, markersize=4, linestyle=style)
+    axes.set(xlabel=table.index.name, ylabel=ylabel)
+    for letter, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
+        if letter in log:
+            axes.set(**{f"{letter}scale": "log"})
+            axis.set_major_formatter(PLAIN_NUMBER)
+            axis.set_minor_formatter(matplotlib.ticker.NullFormatter())
+    if table.shape[1] > 1:
+        axes.legend()
+
+
+def lines(tables: dict[str, pd.DataFrame], log: str = "", marker: str = "") -> Figure:
+    """A panel for each {y label: table}, and a line for each column, against the index."""
+    figure, row = panels(len(tables), width=2 + 4.5 * len(tables))
+    for axes, (ylabel, table) in zip(row, tables.items()):
+        _draw_lines(axes, table, ylabel, log, marker)
+    return figure
+
+
+def gamma_sweep(tables: dict[str, pd.DataFrame]) -> Figure:
+    """A panel for each benchmark and a line for each table. γ = 0 is the first tick."""
+    first = next(iter(tables.values()))
+    figure, row = panels(first.shape[1], width=11, height=3.5)
+    for axes, name in zip(row, first):
+        table = pd.DataFrame({label: scores[name].to_numpy() for label, scores in tables.items()})
+        measure = "accuracy (%)" if name.startswith("analogies") else "Spearman's ρ × 100"
+        _draw_lines(axes, table, measure, "", "o")
+        axes.set_xticks(range(len(first)), [f"{gamma:g}" for gamma in first.index])
+        axes.set(title=name, xlabel="γ, the lexicon's weight")
+    return figure
+
+
+def heat_map(table: pd.DataFrame, unit: str, *, every: int = 1, numbers: bool = False) -> Figure:
+    """Cells that are not finite are grey. One label stands for `every` rows and columns."""
+    height, width = (size / every for size in table.shape)
+    figure, (axes,) = panels(width=3.2 + 0.36 * max(width, 6), height=1.6 + 0.32 * max(height, 4))
+    values = np.ma.masked_invalid(table.to_numpy(float))
+    image = axes.imshow(values, cmap=matplotlib.colormaps["viridis"].with_extremes(bad="0.85"), aspect="auto")
+    middles = [np.arange(0, size, every) + (every - 1) / 2 for size in table.shape]
+    axes.set_yticks(middles[0], table.index[::every])
+    axes.set_xticks(middles[1], table.columns[::every], rotation=60, ha="right", rotation_mode="anchor")
+    axes.set(xlabel=table.columns.name, ylabel=table.index.name)
+    figure.colorbar(image, label=unit)
+    for row, column in zip(*np.nonzero(numbers & ~np.ma.getmaskarray(values))):
+        colour = "black" if image.norm(values[row, column]) > 0.6 else "white"
+        axes.text(column, row, f"{values[row, column]:.1f}", ha="center", va="center", color=colour, size=8)
+    return figure
+
+
+def scatter(x: np.ndarray, y: np.ndarray, xlabel: str, ylabel: str) -> Figure:
+    figure, (axes,) = panels(width=5.5, height=4.2)
+    axes.scatter(x, y, s=4, alpha=0.3, linewidths=0, rasterized=True)
+    axes.axline((0, 0), slope=1, color="black", lw=1, linestyle="--")
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    return figure
+
+
+def _label(figure: Figure, axes: Axes, words: Sequence[str], points: np.ndarray) -> None:
+    axes.margins(0.12)
+    figure.draw_without_rendering()
+    spread_labels(axes, [axes.text(x, y, word) for word, (x, y) in zip(words, points)])
+
+
+def graph(words: Sequence[str], S: sparse.sparray) -> Figure:
+    """Words placed so that distance on the page follows distance in the graph."""
+    steps = np.minimum(shortest_path(S.toarray(), unweighted=True), 5)
+    points, _ = smacof(steps, n_init=8, random_state=0)
+    figure, (axes,) = panels(width=7.5, height=5.2)
+    for link in zip(*sparse.triu(S).nonzero()):
+        axes.plot(*points[list(link)].T, color="0.8", lw=1, zorder=0)
+    axes.scatter(*points.T, color=[COLOURS[1], *[COLOURS[0]] * (len(words) - 1)])
+    axes.axis("off")
+    _label(figure, axes, words, points)
+    return figure
+
+
+def moves(words: Sequence[str], path: np.ndarray, S: np.ndarray) -> Figure:
+    """Each word's `path` (moments, words, dimensions), with the links between starting points."""
+    pca = PCA(2).fit(path[0])
+    tracks = np.stack([pca.transform(moment) for moment in path], axis=1)
+    figure, (axes,) = panels(width=7, height=4.8)
+    for link in zip(*np.nonzero(np.triu(S))):
+        axes.plot(*tracks[list(link), 0].T, color="0.75", lw=1, linestyle=":", zorder=0)
+    for track in tracks:
+        axes.plot(*track.T, color=COLOURS[0], lw=1.2)
+    axes.scatter(*tracks[:, 0].T, facecolor="white", edgecolor=COLOURS[0], zorder=3, label="before")
+    axes.scatter(*tracks[:, -1].T, s=14, color=COLOURS[1], zorder=4, label="after")
+    x, y = (f"component {i + 1} ({r:.0%} of variance)" for i, r in enumerate(pca.explained_variance_ratio_))
+    axes.set(xlabel=x, ylabel=y)
+    figure.legend(loc="outside upper right", ncols=2)
+    _label(figure, axes, words, tracks[:, 0])
+    return figure
+
+
+def rungs(table: pd.DataFrame, measures: dict[str, str]) -> Figure:
+    """A row for each rung: a dot for each seed, and a line through the means."""
+    figure, row = panels(len(measures), width=10, height=4.2, sharey=True)
+    names = list(table["rung"].unique())
+    for axes, (column, label) in zip(row, measures.items()):
+        axes.scatter(table[column], table["rung"].map(names.index), s=14, color=COLOURS[1], zorder=3)
+        axes.plot(table.groupby("rung", sort=False)[column].mean(), range(len(names)))
+        axes.set(xlabel=label)
+        axes.grid(axis="y", color="0.92")
+    row[0].set_yticks(range(len(names)), names)
+    row[0].invert_yaxis()
+    return figure
+
+
+def strips(groups: dict[str, pd.Series], marked: dict[str, float], xlabel: str) -> Figure:
+    figure, (axes,) = panels(width=8, height=2.8)
+    for height, values in enumerate(groups.values()):
+        axes.scatter(values, height + np.resize(np.linspace(-0.2, 0.2, 5), len(values)), s=18)
+    for word, value in marked.items():
+        axes.axvline(value, color="black", lw=1, linestyle=":")
+        axes.text(value, len(groups) - 0.55, f" {word}", va="top")
+    axes.set_yticks(range(len(groups)), list(groups))
+    axes.set(xlabel=xlabel, ylim=(-0.5, len(groups) - 0.5))
+    return figure

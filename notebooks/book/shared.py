@@ -1,0 +1,73 @@
+"""The corpus and the models that several chapters use, at the book's size."""
+
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from book import data
+from book.models import fit_senses, fit_vectors
+from book.settings import CORPUS, FIGURES, ROOT, SIZE, SIZE_NAME
+from lexsense import (
+    Corpus, Counts, KbEMF, MixtureSenses, PaperSenses, SenseModel, WordVectors, count_pairs,
+    read_analogies, read_pairs, score_analogies, score_pairs,
+)
+from lexsense.benchmarks import bundled
+
+CORPUS_NAME = {"nltk": "NLTK's English corpora", "text8": "Text8"}.get(CORPUS, Path(CORPUS).name)
+
+
+@cache
+def corpus() -> Corpus:
+    if CORPUS == "nltk":
+        return Corpus.from_files(data.nltk_text(small=SIZE_NAME == "small"))
+    return Corpus.from_files(data.text8() if CORPUS == "text8" else ROOT / Path(CORPUS).expanduser())
+
+
+def count(text: Corpus) -> Counts:
+    return count_pairs(text, min_count=SIZE.min_count, max_words=SIZE.max_words)
+
+
+@cache
+def counts() -> Counts:
+    return count(corpus())
+
+
+def kbemf(**settings: object) -> KbEMF:
+    return KbEMF(dim=SIZE.dim, sweeps=SIZE.sweeps, verbose=not FIGURES).set_params(**settings)
+
+
+@cache
+def base_vectors() -> WordVectors:
+    """EMF with no lexicon: the frozen vectors under both sense models."""
+    return fit_vectors(kbemf(gamma=0), counts()).vectors_
+
+
+def known(words: str, at_least: int = 1) -> list[str]:
+    """Those of `words` that the corpus has, with stand-ins if there are too few."""
+    vocabulary = corpus().vocabulary(SIZE.min_count, SIZE.max_words)
+    found = [word for word in words.split() if word in vocabulary]
+    spare = [word for word in vocabulary[len(vocabulary) // 20 :] if word not in found]
+    return found + spare[: max(0, at_least - len(found))]
+
+
+def paper_senses(text: Corpus | None = None, **settings: object) -> PaperSenses:
+    defaults = {"tokens": SIZE.paper_tokens, "focus": known("apple bank", 2), "min_count": None}
+    estimator = PaperSenses(verbose=not FIGURES, **defaults | settings)
+    return fit_senses(estimator, text or corpus(), base_vectors())
+
+
+def our_senses(**settings: object) -> MixtureSenses:
+    defaults = {"steps": SIZE.sense_steps, "focus": known("apple bank", 2), "min_count": None}
+    return fit_senses(MixtureSenses(**defaults | settings), corpus(), base_vectors())
+
+
+def scores(models: dict[object, WordVectors | SenseModel]) -> pd.DataFrame:
+    """Spearman's ρ × 100 on two sets of rated pairs, and per cent right on analogies."""
+    pairs = {name: read_pairs(bundled(name)) for name in ("WS353", "SimLex")}
+    questions, rows = read_analogies(bundled("analogies")), {}
+    for label, model in models.items():
+        found = {name: score_pairs(model, rated) for name, rated in pairs.items()}
+        found["analogies"] = score_analogies(model, questions)
+        rows[label] = {f"{name} ({s.coverage:.0%} covered)": s.value for name, s in found.items()}
+    return pd.DataFrame.from_dict(rows, orient="index").round(1)

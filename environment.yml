@@ -24,6 +24,7 @@ dependencies:
   - xopen
   # The book
   - ipykernel
+  - ipywidgets
   - jupyterlab
   - jupytext
   - nbclient

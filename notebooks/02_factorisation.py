@@ -57,6 +57,7 @@ rng = np.random.default_rng(0)
 W, C = rng.normal(size=(2, len(toy.words), 3))
 s, k = W @ C.T, 5
 
+
 # %%
 def softplus(s):
     return np.logaddexp(0, s)
@@ -68,7 +69,9 @@ def play_once():
 
 
 games = np.array([play_once() for _ in range(2000)])
-say(f"Over {len(games):,} games the mean loss is {games.mean():.1f} ± {games.std() / len(games) ** 0.5:.1f}.")
+say(
+    f"Over {len(games):,} games the mean loss is {games.mean():.1f} ± {games.std() / len(games) ** 0.5:.1f}."
+)
 
 # %% [markdown]
 # ## The same loss, from the counts
@@ -120,7 +123,9 @@ found = minimize_scalar(lambda score: Q[w, c] * softplus(score) - X[w, c] * scor
 pmi = np.log(X[w, c] * X.sum() / (X[w].sum() * X[:, c].sum()))
 
 assert np.isclose(found, pmi - np.log(k), atol=1e-5)
-say(f"For *cats* and *chase*, a numerical search finds {found:.3f}; PMI − log k is {pmi - np.log(k):.3f}.")
+say(
+    f"For *cats* and *chase*, a numerical search finds {found:.3f}; PMI − log k is {pmi - np.log(k):.3f}."
+)
 
 # %% [markdown]
 # With only $d$ dimensions the scores are not free, and cells must compromise. Here EMF parts
@@ -129,7 +134,9 @@ say(f"For *cats* and *chase*, a numerical search finds {found:.3f}; PMI − log 
 # %%
 score = pd.Index(np.linspace(-5, 3, 200), name="score s")
 cells = {"X = 20, N = 20": (20, 20), "X = 1, N = 1": (1, 1), "X = 0, N = 1": (0, 1)}
-loss = pd.DataFrame({name: (x + n) * softplus(score) - x * score for name, (x, n) in cells.items()}, score)
+loss = pd.DataFrame(
+    {name: (x + n) * softplus(score) - x * score for name, (x, n) in cells.items()}, score
+)
 show(
     plots.lines({"loss above its minimum": (loss - loss.min()).where(lambda above: above < 6)}),
     "cell_loss",

@@ -79,6 +79,7 @@ source(exact.solve_exact)
 #
 # **1. The updates have the wrong sign.** Equations (6) and (7) *add* the gradient.
 
+
 # %%
 def five_steps(sign):
     trail = [W]
@@ -87,7 +88,9 @@ def five_steps(sign):
     return [round(objective(M, C).item()) for M in trail]
 
 
-pd.DataFrame({"as printed (+)": five_steps(+1), "corrected (−)": five_steps(-1)}).rename_axis("step").T
+pd.DataFrame({"as printed (+)": five_steps(+1), "corrected (−)": five_steps(-1)}).rename_axis(
+    "step"
+).T
 
 # %% [markdown]
 # **2. $Q$ has the wrong denominator.** It is printed as $k\, n_w n_c / X_{wc} + X_{wc}$, with the cell's own
@@ -106,6 +109,7 @@ say(f"""As printed, {np.sum(~seen):,} empty cells divide by zero, and the others
 # says is $Q\, \sigma(s)$. That holds only if the sum runs over all outcomes of $Q$ coin tosses, so that
 # $x$ is counted $\binom{Q}{x}$ times. Then the sum is $(1 + e^s)^Q$, and its logarithm is $Q\, \mathrm{softplus}(s)$.
 
+
 # %%
 def expected_count(ways, s):
     x = np.arange(len(ways))
@@ -113,11 +117,13 @@ def expected_count(ways, s):
 
 
 N, Q, s = 5, 8, -0.5
-pd.Series({
-    "over the counts 0…N, as printed": expected_count(np.ones(N + 1), s),
-    "over Q tosses": expected_count(comb(Q, np.arange(Q + 1)), s),
-    "Q·σ(s)": Q * expit(s),
-}).to_frame("expected count")
+pd.Series(
+    {
+        "over the counts 0…N, as printed": expected_count(np.ones(N + 1), s),
+        "over Q tosses": expected_count(comb(Q, np.arange(Q + 1)), s),
+        "Q·σ(s)": Q * expit(s),
+    }
+).to_frame("expected count")
 
 # %% [markdown]
 # **4. Rows and columns are mixed.** Words are columns of $W$ in (1) and rows in (2). Equation (5) is
@@ -149,7 +155,9 @@ with_l2 = ExactObjective(KbEMF(gamma=1, l2=1, context_power=1).problem(few, S_fe
 
 epsilon = pd.Index(np.geomspace(0.1, 3, 40), name="ε")
 versions = {"as published": objective, "with λ = 1": with_l2}
-heights = pd.DataFrame({name: [f(e * W, C / e).item() for e in epsilon] for name, f in versions.items()}, epsilon)
+heights = pd.DataFrame(
+    {name: [f(e * W, C / e).item() for e in epsilon] for name, f in versions.items()}, epsilon
+)
 show(
     plots.lines({"O at (εW, C/ε)": heights}, log="x"),
     "no_minimum",
@@ -200,7 +208,9 @@ difference of {abs(quick / slow - 1):.3%}.""")
 # is measured on a fixed sample of rows.
 
 # %%
-curves = pd.concat({f"γ = {g}": kbemf_runs.loss_curve(shared.kbemf(gamma=g), counts, S) for g in (0, 1)})
+curves = pd.concat(
+    {f"γ = {g}": kbemf_runs.loss_curve(shared.kbemf(gamma=g), counts, S) for g in (0, 1)}
+)
 show(
     plots.lines({name: column.unstack(0) for name, column in curves.items()}, marker="o"),
     "kbemf_loss",
@@ -228,7 +238,9 @@ pd.DataFrame({f"γ = {g}": [nearest(g, word) for word in words] for g in (0, 3)}
 # %%
 sweep = {
     "W + C": shared.scores({g: fit.vectors_ for g, fit in fits.items()}),
-    "W": shared.scores({g: WordVectors(counts.words, fit.W_ - fit.W_.mean(axis=0)) for g, fit in fits.items()}),
+    "W": shared.scores(
+        {g: WordVectors(counts.words, fit.W_ - fit.W_.mean(axis=0)) for g, fit in fits.items()}
+    ),
 }
 show(
     plots.gamma_sweep(sweep),

@@ -14,11 +14,11 @@ import lexsense
 from lexsense.benchmarks import bundled
 from lexsense.errors import LexsenseError
 from lexsense.files import check_writable, open_text, replacing
+from lexsense.vectors import WordVectors
 
 if TYPE_CHECKING:
     from lexsense.corpus import Corpus
     from lexsense.senses import SenseModel
-    from lexsense.vectors import WordVectors
 
 _INDEXED = re.compile(r"\s*(\d{1,9})\s+(.*)")
 
@@ -59,14 +59,14 @@ def senses(args: Namespace) -> None:
                 "--tokens goes with --model paper; our model reads the whole corpus."
             )
         model.set_params(tokens=args.tokens)
-    vectors = lexsense.WordVectors.load(args.vectors)
+    vectors = WordVectors.load(args.vectors)
     model.fit(_read_corpus(args, also_read=[args.vectors]), vectors).model_.save(args.output)
     print(f"Wrote {args.output}: {len(vectors):,} words, {args.senses} senses each.")
 
 
 def neighbours(args: Namespace) -> None:
     source = _load(args.source)
-    if isinstance(source, lexsense.WordVectors):
+    if isinstance(source, WordVectors):
         for word, cosine in source.most_similar(args.word):
             print(f"{word}\t{cosine:.3f}")
         return
@@ -148,7 +148,7 @@ def _load(path: str) -> "WordVectors | SenseModel":
     if Path(path).is_file():
         with open(path, "rb") as file:
             start = file.read(4)
-    return (lexsense.SenseModel if start == b"PK\3\4" else lexsense.WordVectors).load(path)
+    return (lexsense.SenseModel if start == b"PK\3\4" else WordVectors).load(path)
 
 
 def _targets(path: str, word: str | None) -> Iterator[tuple[int | str, str]]:

@@ -23,7 +23,7 @@ def seeded(random_state: int | None, threads: int | None) -> Iterator[np.random.
     rng, before = np.random.default_rng(random_state), torch.get_num_threads()
     torch.set_num_threads(before if threads is None else thread_count(threads))
     try:
-        with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+        with torch.random.fork_rng(devices=range(torch.cuda.device_count())), torch.enable_grad():
             torch.manual_seed(rng.integers(2**62))
             yield rng
     finally:

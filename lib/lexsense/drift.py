@@ -31,43 +31,68 @@ def choose_landmarks(model: SenseModel, word: str, per_sense: int = 4) -> list[s
 
 def plot_drift(model: SenseModel, word: str, landmarks: Landmarks | None = None) -> Figure:
     """Two panels in one PCA. `landmarks` is a list of words, or named groups of them."""
-    path = unit(model.path(word))
-    landmarks = landmarks or choose_landmarks(model, word)
-    groups = dict(landmarks) if isinstance(landmarks, Mapping) else {"": landmarks}
-    places = {w: unit(model.vectors[w]) for group in groups.values() for w in group}
-    single = unit(model.vectors[word])
-    if len(places) < 2 or len(single) < 2:
-        raise LexsenseError("A drift plot needs two landmarks and two dimensions, at least.")
-    pca = PCA(2, svd_solver="full").fit(np.vstack([*places.values(), single, *path[-1]]))
-
+    plane = Plane(model, word, landmarks)
     figure = Figure(figsize=(11, 4.8), layout="constrained")
-    panels = figure.subplots(1, 2, sharex=True, sharey=True)
-    labels = [_draw_landmarks(axes, groups, places, pca) for axes in panels]
-    x, y = pca.transform([single])[0]
-    panels[0].scatter(x, y, marker="*", s=220, color="black", zorder=3)
-    labels[0].append(panels[0].text(x, y, word, weight="bold", fontsize=12, parse_math=False))
-    for sense, share in enumerate(model.shares(word)):
-        track = pca.transform(path[:, sense])
-        labels[1] += _draw_track(panels[1], track, f"{word}{sense}", share, sense)
-
-    explained = [
-        f"component {i + 1} ({r:.0%} of variance)"
-        for i, r in enumerate(pca.explained_variance_ratio_)
-    ]
+    left, right = figure.subplots(1, 2, sharex=True, sharey=True)
+    labels = {left: plane.draw_single(left), right: plane.draw_senses(right)}
     trained = {"paper": "the paper's model", "mixture": "our model"}[model.network.KIND]
-    titles = ("(a) One vector", f"(b) {path.shape[1]} senses during training: {trained}")
-    for axes, title in zip(panels, titles):
-        axes.set(xlabel=explained[0], title=title)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.margins(0.14)
-    panels[0].set_ylabel(explained[1])
-    if any(groups):
-        for text in panels[0].legend(frameon=False, loc="best").get_texts():
+    left.set_title("(a) One vector")
+    right.set(title=f"(b) Its senses during training: {trained}", ylabel="")
+    if any(plane.groups):
+        legend = figure.legend(
+            *left.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False
+        )
+        for text in legend.get_texts():
             text.set_parse_math(False)
     figure.draw_without_rendering()
-    for axes, texts in zip(panels, labels):
+    for axes, texts in labels.items():
         spread_labels(axes, texts)
     return figure
+
+
+class Plane:
+    """The PCA of a word, its landmarks and its senses' ends. Drawing returns the labels made."""
+
+    def __init__(self, model: SenseModel, word: str, landmarks: Landmarks | None) -> None:
+        self.word, self.path, self.shares = word, unit(model.path(word)), model.shares(word)
+        landmarks = landmarks or choose_landmarks(model, word)
+        self.groups = dict(landmarks) if isinstance(landmarks, Mapping) else {"": landmarks}
+        names = [word, *(name for group in self.groups.values() for name in group)]
+        self.places = {name: unit(model.vectors[name]) for name in names}
+        if len(self.places) < 3 or self.path.shape[2] < 2:
+            raise LexsenseError("A drift plot needs two landmarks and two dimensions, at least.")
+        self.pca = PCA(2, svd_solver="full").fit(np.vstack([*self.places.values(), *self.path[-1]]))
+
+    def draw_single(self, axes: Axes) -> list[Text]:
+        x, y = self.pca.transform([self.places[self.word]])[0]
+        axes.scatter(x, y, marker="*", s=220, color="black", zorder=3)
+        label = axes.text(x, y, self.word, weight="bold", fontsize=12, parse_math=False)
+        return [*self._draw_landmarks(axes), label]
+
+    def draw_senses(self, axes: Axes) -> list[Text]:
+        texts = self._draw_landmarks(axes)
+        for sense, share in enumerate(self.shares):
+            track = self.pca.transform(self.path[:, sense])
+            texts += _draw_track(axes, track, f"{self.word}{sense}", share, sense)
+        return texts
+
+    def _draw_landmarks(self, axes: Axes) -> list[Text]:
+        x, y = self.pca.explained_variance_ratio_
+        axes.set_xlabel(f"component 1 ({x:.0%} of variance)")
+        axes.set_ylabel(f"component 2 ({y:.0%} of variance)")
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.margins(0.14)
+        texts = []
+        for index, (name, words) in enumerate(item for item in self.groups.items() if item[1]):
+            points = self.pca.transform([self.places[word] for word in words])
+            axes.scatter(
+                points[:, 0], points[:, 1], s=22, color="0.5", marker="s^Dv"[index % 4], label=name
+            )
+            texts += [
+                axes.text(x, y, word, color="0.3", fontsize=9, parse_math=False)
+                for word, (x, y) in zip(words, points)
+            ]
+        return texts
 
 
 def spread_labels(axes: Axes, texts: list[Text]) -> None:
@@ -81,27 +106,14 @@ def spread_labels(axes: Axes, texts: list[Text]) -> None:
         np.random.set_state(state)
 
 
-def _draw_landmarks(
-    axes: Axes, groups: Mapping[str, Sequence[str]], places: dict[str, np.ndarray], pca: PCA
-) -> list[Text]:
-    texts = []
-    for index, (name, words) in enumerate(item for item in groups.items() if item[1]):
-        points = pca.transform([places[word] for word in words])
-        axes.scatter(*points.T, s=22, color="0.5", marker="s^Dv"[index % 4], label=name)
-        texts += [
-            axes.text(x, y, word, color="0.3", fontsize=9, parse_math=False)
-            for word, (x, y) in zip(words, points)
-        ]
-    return texts
-
-
 def _draw_track(axes: Axes, track: np.ndarray, name: str, share: float, sense: int) -> list[Text]:
     colour = COLOURS[sense % len(COLOURS)]
     axes.plot(*track.T, color=colour, lw=1.6, linestyle=":" if share < UNUSED else "-")
-    axes.scatter(*track[0], s=30, facecolor="white", edgecolor=colour, zorder=3)
-    axes.scatter(*track[-1], s=25 + 250 * share, color=colour, zorder=3)
-    style = {"color": colour, "parse_math": False, "zorder": 4}
+    (x0, y0), (x1, y1) = track[0], track[-1]
+    axes.scatter(x0, y0, s=30, facecolor="white", edgecolor=colour, zorder=3)
+    axes.scatter(x1, y1, s=25 + 250 * share, color=colour, zorder=3)
+    style: dict = {"color": colour, "parse_math": False, "zorder": 4}
     return [
-        axes.text(*track[0], f"{name}_init", fontsize=8, **style),  # type: ignore
-        axes.text(*track[-1], f"{name} ({share:.0%})", weight="bold", **style),  # type: ignore
+        axes.text(x0, y0, f"{name}_init", fontsize=8, **style),
+        axes.text(x1, y1, f"{name} ({share:.0%})", weight="bold", **style),
     ]

@@ -16,7 +16,7 @@ from lexsense.resources import require_memory
 from lexsense.scalable import solve_scalable
 from lexsense.vectors import MAX_DIM, WordVectors
 
-Lexicon = sparse.sparray | np.ndarray
+type Lexicon = sparse.sparray | np.ndarray
 
 
 @dataclass(kw_only=True, eq=False)
@@ -46,6 +46,7 @@ class KbEMF(Estimator):
     device: str = "cpu"
     verbose: bool = False
 
+    @np.errstate(all="ignore")  # an overflow ends as the error below
     def fit(
         self,
         counts: Counts,

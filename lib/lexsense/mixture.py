@@ -93,9 +93,8 @@ class SenseMixture(SenseNetwork):
         weights = self.weights(windows).repeat(1, 2, 1) * self.halves(windows)
         context = self.context(twice, weights)
         dots = senses @ context.mT
-        log_fit = (dots / self.PREDICTION_TEMPERATURE - log_partition) * weights.any(dim=-1)[
-            :, None
-        ]
+        has_words = weights.any(dim=-1).unsqueeze(1)
+        log_fit = (dots / self.PREDICTION_TEMPERATURE - log_partition) * has_words
         other_half_fit = log_fit.roll(windows.shape[1], dims=2)
         if gated:  # only the choosing half: a gate on the predicted half could pick easy words
             gate = self.gate(windows.flatten(0, 1)).view(windows.shape).repeat(1, 2, 1)

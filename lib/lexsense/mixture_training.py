@@ -86,7 +86,7 @@ class MixtureSenses(SenseEstimator):
 def context_weights(frequencies: np.ndarray) -> np.ndarray:
     """Squared inverse frequency on a log scale, and 0 for the commonest words."""
     weights = np.log((frequencies.sum() + 2) / (frequencies + 1)) ** 2
-    n_common = min(COMMON_WORDS, np.count_nonzero(frequencies) // 20)
+    n_common = min(COMMON_WORDS, int(np.count_nonzero(frequencies)) // 20)
     weights[np.argsort(-frequencies, kind="stable")[:n_common]] = 0
     return weights.astype(np.float32)
 
@@ -101,7 +101,7 @@ class _GroupTrainer:
 
     def teach_gate(self, steps: int) -> None:
         """The convolution serves all words. It learns with a sample, whose offsets are not kept."""
-        size = min(GROUP_WORDS, np.count_nonzero(self.chance))
+        size = min(GROUP_WORDS, int(np.count_nonzero(self.chance)))
         sample = self.rng.choice(len(self.chance), size, replace=False, p=self.chance)
         for _ in self.run(sample, steps, 2 * FEWEST_USES, gated=True):
             pass
@@ -114,7 +114,7 @@ class _GroupTrainer:
         rows = torch.as_tensor(words, device=device)
         offsets = network.offsets.data[rows].unflatten(1, (network.n_senses, -1)).requires_grad_()
         prior = network.prior.data[rows].requires_grad_()
-        groups = [{"params": [offsets, prior]}, {"params": network.convolution.parameters()}]
+        groups = [{"params": [offsets, prior]}, {"params": [*network.convolution.parameters()]}]
         optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
         rivals = self.rng.choice(len(self.chance), (steps, RIVALS), p=self.chance)
         for step in range(steps):

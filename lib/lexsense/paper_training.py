@@ -55,7 +55,8 @@ class PaperSenses(SenseEstimator):
             layers, self.learning_rate, MOMENTUM, nesterov=True, foreach=True
         )
         offsets = LazyNesterov(network.offsets, self.learning_rate)
-        recorded, losses = path_steps(len(batches)), []
+        recorded = path_steps(len(batches))
+        losses: list[float] = []
         focus_rows, held_out_rows = (
             torch.as_tensor(np.unique(ids), device=network.base.device).long()
             for ids in (focus, self.held_out_)
@@ -114,7 +115,7 @@ class PaperSenses(SenseEstimator):
         training = sliding_window_view(rest, self.window)[:: self.stride or self.window]
         has_focus = np.isin(training, focus).any(axis=1)
         pool = np.append(np.flatnonzero(has_focus), rng.permutation(np.flatnonzero(~has_focus)))
-        chosen = np.resize(pool, max(has_focus.sum(), -(-self.tokens // self.window)))
+        chosen = np.resize(pool, max(int(has_focus.sum()), -(-self.tokens // self.window)))
         epochs = np.split(chosen, range(len(pool), len(chosen), len(pool)))
         return training[np.concatenate([rng.permutation(e) for e in epochs])], windows[held_out]
 

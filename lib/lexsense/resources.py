@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
+import numpy as np
 import psutil
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
@@ -21,7 +23,11 @@ def thread_count(threads: int | None) -> int:
 @contextmanager
 def thread_pool(threads: int | None) -> Iterator[ThreadPoolExecutor]:
     """Threads for code that releases the GIL. BLAS stays serial, or the two would fight."""
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(thread_count(threads)) as pool:
+    inherit = partial(np.seterr, **np.geterr())  # each thread has its own
+    with (
+        threadpool_limits(1, "blas"),
+        ThreadPoolExecutor(thread_count(threads), initializer=inherit) as pool,
+    ):
         yield pool
 
 

@@ -83,7 +83,7 @@ def step(
     parts = pool.map(
         lambda rows: (share[rows] * other.vectors[rows]).T @ other.vectors[rows], blocks
     )
-    spread, axes = np.linalg.eigh(np.sum(list(parts), axis=0))
+    spread, axes = np.linalg.eigh(np.nan_to_num(np.sum(list(parts), axis=0)))
     spread += DAMPING * spread.sum() / own.dim
     moved = _aligned_zeros(*own.vectors.shape)
 

@@ -148,9 +148,8 @@ class SenseModel:
         tokens = tokenize(sentence)
         if isinstance(target, str):
             parts = tokenize(target)
-            return tokens, tokens.index(parts[0]) if len(parts) == 1 and parts[
-                0
-            ] in tokens else None
+            found = len(parts) == 1 and parts[0] in tokens
+            return tokens, tokens.index(parts[0]) if found else None
         pieces = [piece for piece in sentence.split(" ") if piece]
         if not 0 <= target < len(pieces):
             raise LexsenseError(f"There is no token {target} in {sentence[:60]!r}.")

@@ -30,7 +30,7 @@ class Uses:
 
     def shuffle(self, rng: np.random.Generator) -> None:
         """Put each word's uses in a random order, so that any run of them is a fair sample."""
-        for word in np.flatnonzero(self.frequencies > 1):
+        for word in np.flatnonzero(self.frequencies > 1).tolist():
             rng.shuffle(self.of(word))
 
 

@@ -68,7 +68,7 @@ class WordVectors:
     ) -> list[tuple[str, float]]:
         """The `n` words nearest by cosine to a word or a vector."""
         if isinstance(query, str):
-            query, exclude = self[query], [*exclude, query]
+            return self.most_similar(self[query], n, exclude=[*exclude, query])
         cosines, skipped = self.unit @ unit(query), {self.find(word) for word in exclude}
         best = np.argsort(-cosines, kind="stable")[: n + len(skipped)]
         return [(self.words[row], float(cosines[row])) for row in best if row not in skipped][:n]

@@ -15,7 +15,9 @@ from book import shared
 from book.settings import FIGURES, SIZE
 from experiments.record import save
 
-pd.set_option("display.max_colwidth", 220, "display.precision", 3, "display.html.use_mathjax", False)
+pd.set_option(
+    "display.max_colwidth", 220, "display.precision", 3, "display.html.use_mathjax", False
+)
 
 
 def plain(text: str) -> str:

@@ -39,7 +39,9 @@ def linked_and_unlinked(models: dict[str, WordVectors], S: sparse.csr_array) -> 
     parts: dict[str, list] = {"linked": [], "not linked": []}
     for a, b, rating in read_pairs(bundled("SimLex")):
         if a in words and b in words:
-            parts["linked" if S[words.row(a), words.row(b)] else "not linked"].append((a, b, rating))
+            parts["linked" if S[words.row(a), words.row(b)] else "not linked"].append(
+                (a, b, rating)
+            )
     table = {
         f"SimLex, {len(pairs)} pairs {name}": [score_pairs(m, pairs).value for m in models.values()]
         for name, pairs in parts.items()

@@ -1,11 +1,15 @@
 """The models between the paper's and ours. Each rung is the one before it, with one change."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
+from book.models import cache_entry, cached_arrays
+from book.pseudowords import Pseudowords
+from book.settings import SIZE
 from lexsense import HAGCNM, MixtureSenses, PaperSenses, SenseMixture, WordVectors
 from lexsense.hagcnm_fast import FastHAGCNM
 from lexsense.sense_training import SenseEstimator
@@ -119,3 +123,17 @@ def estimator(rung: str, tokens: int, **settings: object) -> SenseEstimator:
     if rung in PAPER_RUNGS:
         return PaperVariant(network=PAPER_RUNGS[rung], tokens=tokens, **settings)
     return MixtureVariant(parts=(OUR_RUNGS | REMOVALS)[rung], **settings)
+
+
+def measure(rung: str, made: Pseudowords, vectors: WordVectors) -> dict[str, float]:
+    """A rung's mean scores on the merged words, at the book's size."""
+    settings = {"focus": list(made.merged), "min_count": None, "examples": 0}
+    steps = {} if rung in PAPER_RUNGS else {"steps": SIZE.sense_steps}
+    model = estimator(rung, SIZE.control_tokens, **settings | steps)
+
+    def compute() -> dict:
+        return made.scores(model.fit(made.corpus, vectors).model_)[["accuracy", "ari"]].mean()
+
+    inputs = Path(__file__).read_text("utf-8"), made.corpus.checksum, vectors.matrix
+    means = cached_arrays(cache_entry(model, *inputs), compute)
+    return {"accuracy": round(float(means["accuracy"]), 1), "ARI": round(float(means["ari"]), 2)}

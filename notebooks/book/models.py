@@ -33,7 +33,7 @@ def _code(kind: str) -> str:
 
 
 def cache_entry(estimator: Estimator, *inputs: object) -> Path:
-    kind = type(estimator).__name__
+    kind = next(base.__name__ for base in type(estimator).__mro__ if base.__name__ in _CODE)
     settings = estimator.get_params() | {"verbose": None, "threads": None}
     return cache_folder() / f"{kind}-{fingerprint(_code(kind), settings, *inputs)}.npz"
 

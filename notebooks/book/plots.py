@@ -12,7 +12,8 @@ from scipy.sparse.csgraph import shortest_path
 from sklearn.decomposition import PCA
 from sklearn.manifold import smacof
 
-from lexsense.drift import COLOURS, spread_labels
+from lexsense import SenseModel
+from lexsense.drift import COLOURS, Landmarks, Plane, spread_labels
 
 matplotlib.rcParams.update({
     "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
@@ -25,7 +26,9 @@ matplotlib.rcParams.update({
 PLAIN_NUMBER = matplotlib.ticker.FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
-def panels(n: int = 1, width: float = 7, height: float = 3.8, **options: object) -> tuple[Figure, list[Axes]]:
+def panels(
+    n: int = 1, width: float = 7, height: float = 3.8, **options: object
+) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, list(figure.subplots(1, n, squeeze=False, **options)[0])
 
@@ -70,15 +73,27 @@ def heat_map(table: pd.DataFrame, unit: str, *, every: int = 1, numbers: bool = 
     height, width = (size / every for size in table.shape)
     figure, (axes,) = panels(width=3.2 + 0.36 * max(width, 6), height=1.6 + 0.32 * max(height, 4))
     values = np.ma.masked_invalid(table.to_numpy(float))
-    image = axes.imshow(values, cmap=matplotlib.colormaps["viridis"].with_extremes(bad="0.85"), aspect="auto")
+    image = axes.imshow(
+        values, cmap=matplotlib.colormaps["viridis"].with_extremes(bad="0.85"), aspect="auto"
+    )
     middles = [np.arange(0, size, every) + (every - 1) / 2 for size in table.shape]
     axes.set_yticks(middles[0], table.index[::every])
-    axes.set_xticks(middles[1], table.columns[::every], rotation=60, ha="right", rotation_mode="anchor")
+    axes.set_xticks(
+        middles[1], table.columns[::every], rotation=60, ha="right", rotation_mode="anchor"
+    )
     axes.set(xlabel=table.columns.name, ylabel=table.index.name)
     figure.colorbar(image, label=unit)
     for row, column in zip(*np.nonzero(numbers & ~np.ma.getmaskarray(values))):
         colour = "black" if image.norm(values[row, column]) > 0.6 else "white"
-        axes.text(column, row, f"{values[row, column]:.1f}", ha="center", va="center", color=colour, size=8)
+        axes.text(
+            column,
+            row,
+            f"{values[row, column]:.1f}",
+            ha="center",
+            va="center",
+            color=colour,
+            size=8,
+        )
     return figure
 
 
@@ -120,7 +135,10 @@ def moves(words: Sequence[str], path: np.ndarray, S: np.ndarray) -> Figure:
         axes.plot(*track.T, color=COLOURS[0], lw=1.2)
     axes.scatter(*tracks[:, 0].T, facecolor="white", edgecolor=COLOURS[0], zorder=3, label="before")
     axes.scatter(*tracks[:, -1].T, s=14, color=COLOURS[1], zorder=4, label="after")
-    x, y = (f"component {i + 1} ({r:.0%} of variance)" for i, r in enumerate(pca.explained_variance_ratio_))
+    x, y = (
+        f"component {i + 1} ({r:.0%} of variance)"
+        for i, r in enumerate(pca.explained_variance_ratio_)
+    )
     axes.set(xlabel=x, ylabel=y)
     figure.legend(loc="outside upper right", ncols=2)
     _label(figure, axes, words, tracks[:, 0])
@@ -132,7 +150,9 @@ def rungs(table: pd.DataFrame, measures: dict[str, str]) -> Figure:
     figure, row = panels(len(measures), width=10, height=4.2, sharey=True)
     names = list(table["rung"].unique())
     for axes, (column, label) in zip(row, measures.items()):
-        axes.scatter(table[column], table["rung"].map(names.index), s=14, color=COLOURS[1], zorder=3)
+        axes.scatter(
+            table[column], table["rung"].map(names.index), s=14, color=COLOURS[1], zorder=3
+        )
         axes.plot(table.groupby("rung", sort=False)[column].mean(), range(len(names)))
         axes.set(xlabel=label)
         axes.grid(axis="y", color="0.92")
@@ -150,4 +170,16 @@ def strips(groups: dict[str, pd.Series], marked: dict[str, float], xlabel: str) 
         axes.text(value, len(groups) - 0.55, f" {word}", va="top")
     axes.set_yticks(range(len(groups)), list(groups))
     axes.set(xlabel=xlabel, ylim=(-0.5, len(groups) - 0.5))
+    return figure
+
+
+def drifts(models: dict[str, SenseModel], word: str, landmarks: Landmarks) -> Figure:
+    figure, row = panels(len(models), width=11, height=4.6)
+    labels = []
+    for axes, (name, model) in zip(row, models.items()):
+        labels.append(Plane(model, word, landmarks).draw_senses(axes))
+        axes.set_title(name.capitalize())
+    figure.draw_without_rendering()
+    for axes, texts in zip(row, labels):
+        spread_labels(axes, texts)
     return figure

@@ -24,7 +24,7 @@ class Size:
     paper_tokens: int = 1_500_000
     control_tokens: int = 400_000
     sense_steps: int = 200
-    pseudowords: int = 20
+    pseudowords: int = 16
 
 
 SIZES = {

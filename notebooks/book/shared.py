@@ -5,12 +5,22 @@ from pathlib import Path
 
 import pandas as pd
 
-from book import data
+from book import data, pseudowords
 from book.models import fit_senses, fit_vectors
 from book.settings import CORPUS, FIGURES, ROOT, SIZE, SIZE_NAME
 from lexsense import (
-    Corpus, Counts, KbEMF, MixtureSenses, PaperSenses, SenseModel, WordVectors, count_pairs,
-    read_analogies, read_pairs, score_analogies, score_pairs,
+    Corpus,
+    Counts,
+    KbEMF,
+    MixtureSenses,
+    PaperSenses,
+    SenseModel,
+    WordVectors,
+    count_pairs,
+    read_analogies,
+    read_pairs,
+    score_analogies,
+    score_pairs,
 )
 from lexsense.benchmarks import bundled
 
@@ -21,7 +31,9 @@ CORPUS_NAME = {"nltk": "NLTK's English corpora", "text8": "Text8"}.get(CORPUS, P
 def corpus() -> Corpus:
     if CORPUS == "nltk":
         return Corpus.from_files(data.nltk_text(small=SIZE_NAME == "small"))
-    return Corpus.from_files(data.text8() if CORPUS == "text8" else ROOT / Path(CORPUS).expanduser())
+    return Corpus.from_files(
+        data.text8() if CORPUS == "text8" else ROOT / Path(CORPUS).expanduser()
+    )
 
 
 def count(text: Corpus) -> Counts:
@@ -57,9 +69,21 @@ def paper_senses(text: Corpus | None = None, **settings: object) -> PaperSenses:
     return fit_senses(estimator, text or corpus(), base_vectors())
 
 
-def our_senses(**settings: object) -> MixtureSenses:
+def our_senses(
+    text: Corpus | None = None, vectors: WordVectors | None = None, **settings: object
+) -> MixtureSenses:
     defaults = {"steps": SIZE.sense_steps, "focus": known("apple bank", 2), "min_count": None}
-    return fit_senses(MixtureSenses(**defaults | settings), corpus(), base_vectors())
+    estimator = MixtureSenses(**defaults | settings)
+    return fit_senses(estimator, text or corpus(), vectors or base_vectors())
+
+
+def made_up_words() -> tuple[pseudowords.Pseudowords, WordVectors]:
+    """The corpus with pairs of words merged, and base vectors that never saw them apart."""
+    candidates = pseudowords.one_meaning(corpus(), 3 * SIZE.pseudowords, most_uses=800)
+    made = pseudowords.make(
+        corpus(), base_vectors(), [w for w in candidates if w in base_vectors()]
+    )
+    return made, fit_vectors(kbemf(gamma=0), count(made.corpus)).vectors_
 
 
 def scores(models: dict[object, WordVectors | SenseModel]) -> pd.DataFrame:

@@ -34,7 +34,7 @@ def fit(run: str, seed: int, text: str = "real") -> PaperSenses:
     """The twelve words are the focus, so that even a short run sees every use of them."""
     corpus, vectors = coarsewsd.corpus(), coarsewsd.base_vectors()
     focus = list(coarsewsd.read("train")) if text == "real" else []
-    settings = {"tokens": TOKENS, "min_count": len(corpus), **RUNS[run]}
+    settings = {"tokens": TOKENS, "min_count": None, **RUNS[run]}
     estimator = PaperSenses(focus=focus, random_state=seed, **settings)
     return models.fit_senses(estimator, controls.rewrite(corpus, vectors, text, TOKENS), vectors)
 

@@ -20,7 +20,7 @@ SEEDS = (0, 1, 2)
 
 def focus_only() -> dict:
     """Words are trained independently, so the twelve can be trained without the rest."""
-    return {"focus": list(coarsewsd.read("train")), "min_count": len(coarsewsd.corpus())}
+    return {"focus": list(coarsewsd.read("train")), "min_count": None}
 
 
 def fit(method: str, seed: int) -> SenseModel:
@@ -88,9 +88,7 @@ def measure_pseudowords(seed: int) -> pd.DataFrame:
     corpus = coarsewsd.corpus()
     made = pseudowords.make(corpus, coarsewsd.base_vectors(), pseudowords.one_meaning(corpus, 120))
     vectors = fit_vectors(KbEMF(gamma=0), count_pairs(made.corpus)).vectors_
-    estimator = MixtureSenses(
-        focus=made.words, min_count=len(corpus), examples=0, random_state=seed
-    )
+    estimator = MixtureSenses(focus=made.words, min_count=None, examples=0, random_state=seed)
     return made.scores(estimator.fit(made.corpus, vectors).model_).reset_index()
 
 

@@ -1,0 +1,251 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 6. Training HAGCNM
+#
+# **The paper reports a perplexity of 1.01 to 1.10: the network almost never picks the wrong word. Has
+# it learned English?**
+#
+# **Perplexity** is $e^\ell$, for the mean loss $\ell$ of equation (9). A model with perplexity $k$ is as
+# unsure as someone guessing among $k$ words, so with windows of 20, blind guessing gives about 20. We
+# train the network as the paper does, watch that number fall, and then find out why it falls.
+
+# %%
+import copy
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy.special import log_softmax
+
+from book import controls, plots, recorded, shared
+from book.display import say, show
+from lexsense import Reading
+
+# %% [markdown]
+# ## The paper's recipe
+#
+# | | |
+# |---|---|
+# | Optimiser | Gradient descent with Nesterov momentum 0.99 |
+# | Learning rate | 0.5, falling by 15% every 2,000 steps |
+# | Gradient clipping | 0.035 |
+# | Window, senses | $N$ = 20, $n$ = 4 |
+# | Trained | The offsets and the layers; the base vectors stay frozen |
+#
+# Every window with *apple* or *bank* is in the training text, because chapter 7 plots those words.
+# Some other windows are held out, and never trained on. The paper's own control, which it calls
+# Ran-MWE, is the same model with its random offsets left untrained.
+
+# %%
+trained, untrained = shared.paper_senses(), shared.paper_senses(tokens=0)
+history = pd.DataFrame(trained.history_)
+curves = pd.DataFrame(
+    {
+        "training windows": history["training"],
+        "held-out windows": history["held_out"],
+        "held-out, untrained": untrained.history_[-1]["held_out"],
+    }
+).set_axis(pd.Index(history["tokens"] / 1e6, name="millions of tokens"))
+show(
+    plots.lines({"perplexity": np.exp(curves)}, log="y"),
+    "hagcnm_loss",
+    f"""Over {history["tokens"].iloc[-1]:,} tokens, held-out perplexity falls from
+    {np.exp(history["held_out"].iloc[0]):.1f} to {np.exp(history["held_out"].iloc[-1]):.1f}.""",
+    history,
+)
+
+# %% [markdown]
+# The curve falls on text that the network has never seen, which usually means that it is learning
+# something general. The paper's other evidence is the tests of chapter 1, with the similarity of two
+# words taken as the mean cosine over all pairs of their senses.
+
+# %%
+shared.scores(
+    {
+        "base vectors": trained.model_.vectors,
+        "untrained offsets": untrained.model_,
+        "trained offsets": trained.model_,
+    }
+)
+
+# %% [markdown]
+# ## Controls: take the language away
+#
+# A **control** is a version of the experiment that *should* fail. We make two. *Shuffled* text has the
+# same words in random order, so no word says anything about its neighbours. *Random* text draws every
+# word of the vocabulary equally often. A model of English should be helpless on both.
+
+# %%
+reset = copy.deepcopy(trained.model_)
+reset.network.offsets = untrained.model_.network.offsets
+networks = {
+    "untrained": untrained.model_,
+    "trained": trained.model_,
+    "trained layers, untrained offsets": reset,
+}
+found = pd.DataFrame(
+    {name: controls.perplexities(m, trained.held_out_) for name, m in networks.items()}
+).T
+found.round(1).rename_axis(columns="perplexity on")
+
+# %%
+real, shuffled, random = found.loc["trained"]
+say(f"""The trained network scores {real:.1f} on English, {shuffled:.1f} on shuffled text and {random:.1f} on
+random words. Whatever it has gained on those two cannot be knowledge of which words go together.""")
+
+# %% [markdown]
+# We can go further and *train* on the control texts. We also try two other readings of the paper from
+# chapter 5: one hides the target from the convolutions, and one lets attention weights be negative.
+# These runs are short, and all of one length.
+
+# %%
+tokens, runs = shared.SIZE.control_tokens, {}
+for name, text, reading in [
+    ("as reconstructed", "real", Reading()),
+    ("as reconstructed", "shuffled", Reading()),
+    ("as reconstructed", "random", Reading()),
+    ("target hidden", "real", Reading(hide_target=True)),
+    ("attention without softmax", "random", Reading(context_softmax=False)),
+]:
+    corpus = controls.rewrite(shared.corpus(), shared.base_vectors(), text, tokens)
+    fit = shared.paper_senses(corpus, tokens=tokens, reading=reading, focus=[])
+    runs[name, text] = controls.perplexities(fit.model_, trained.held_out_)
+pd.DataFrame(runs).T.round(1).rename_axis(index=["reading", "trained on"], columns="perplexity on")
+
+# %% [markdown]
+# ## How to win without knowing any English
+#
+# Look again at the task. The candidates for a place are the 20 words of the window, and 19 of them are
+# *the context that the model is shown*. So the right answer is always **the one candidate that is not in
+# the context**. It is like a quiz that shows you 19 cards and asks which of 20 is missing.
+#
+# No learning is needed for that. Let the rows of $M$ be the 19 context vectors. Since $d > 19$, there is
+# a weighted sum $p$ of them with $Mp = (-\kappa, \dots, -\kappa)$: it scores every wrong answer very
+# low, and leaves the right one standing. Here it is on vectors of pure noise. It never looks at the target.
+
+
+# %%
+def loss_by_elimination(window, kappa=20):
+    target, M = window[0], window[1:]
+    p = M.T @ np.linalg.solve(M @ M.T, np.full(len(M), -kappa))
+    return -log_softmax([p @ target, *(M @ p)])[0]
+
+
+noise = np.random.default_rng(0).normal(size=(1000, 20, 100))
+say(
+    f"Perplexity, with no text and no training: **{np.exp(np.mean([*map(loss_by_elimination, noise)])):.2f}**."
+)
+
+# %% [markdown]
+# That is the paper's range. Elimination needs negative weights, which is why the reading without a
+# softmax does so well on random words. With a softmax the weights are positive, and the network takes
+# the other shortcut, which chapter 5 found: it peeks at the target, and attends to whichever context
+# words happen to resemble it. We can see that directly.
+
+# %%
+network = trained.model_.network
+with torch.no_grad():
+    nonsense = controls.scramble(trained.held_out_, "random", len(network.base))
+    composites = network.composites(torch.tensor(nonsense))
+    attention, likeness = network.context_attention(composites), composites @ composites.mT
+others = ~torch.eye(nonsense.shape[1], dtype=torch.bool)
+say(f"""In windows of random words, the inner product of a target with the other words averages
+{likeness[:, others].mean():.2f}. Weighted by the network's attention, it is {(attention * likeness).sum(dim=2).mean():.2f}.""")
+
+# %% [markdown]
+# We cannot say which shortcut, if either, the authors' own program took. We can say that **a perplexity
+# among the words of one window measures how well a network tells a word from its own context**. It does
+# not measure language, it cannot be compared with a language model's perplexity over a whole
+# vocabulary, and it gives a word no reason to keep two senses.
+#
+# ## A fair trial
+#
+# Perhaps our runs are too short, or our reading is wrong. The tables below were recorded by
+# `make results ONLY=paper_trial`, on 17 million tokens of Wikipedia, and do not change with this
+# notebook's corpus.
+#
+# They ask the question that matters: do the senses mean anything? CoarseWSD-20 (Loureiro et al. 2020)
+# has sentences in which the sense of words such as *apple* and *crane* is labelled. The model tags each
+# sentence with its heaviest sense, and we score twelve words in two ways.
+#
+# - **Accuracy**: name each sense after the label that it most often falls on, and count the matches.
+#   Always answering with the commonest label already scores above 60%.
+# - **Adjusted Rand index** (ARI): how well two ways of grouping the sentences agree. It is 1 if they are
+#   the same, and 0 for chance.
+#
+# First, we trained until the held-out loss had stopped falling for three checks in a row.
+
+# %%
+long_run = recorded.convergence()
+show(
+    plots.lines({"perplexity": long_run}, log="y"),
+    "hagcnm_convergence",
+    f"""On Wikipedia, held-out perplexity settles at {long_run["held-out windows"].iloc[-1]:.1f} after
+    {long_run.index[-1]:.0f} million tokens.""",
+)
+
+# %% [markdown]
+# Then we tried each other reading in chapter 5's table, one at a time. The three rows "as reconstructed"
+# differ only in their seed, and show how much is noise.
+
+# %%
+readings = recorded.readings()
+readings
+
+# %%
+say(f"""Perplexity ranges from {readings["perplexity"].min():.1f} to {readings["perplexity"].max():.1f}, and the senses do not
+care: no run has an accuracy above {readings["accuracy"].max():.1f}% or an ARI above {readings["ARI"].max():.2f}. In every run, a word's
+favourite sense takes at least {readings["largest share (%)"].min():.0f}% of its uses, on average.""")
+
+# %% [markdown]
+# Last, the controls at that larger size.
+
+# %%
+recorded.controls()
+
+# %% [markdown]
+# With the target hidden and a softmax, both shortcuts are closed. That model does better on English than
+# on shuffled text, and its perplexity is nowhere near 1.
+#
+# ## Summary
+#
+# - HAGCNM's perplexity falls on held-out English, and falls about as far on text with no language in it.
+# - The wrong answers are the context itself, so elimination reaches the paper's figure with no learning.
+# - Under no reading that we tried do the senses follow meaning. Chapter 7 shows what they do instead, and
+#   chapter 8 changes the model until they do.
+#
+# ## Exercises
+#
+# **1.** What perplexity should the best possible *language model* get on random text, if it had to choose
+# among the whole vocabulary?
+#
+# <details><summary>Answer</summary>
+#
+# The size of the vocabulary: each word is equally likely, whatever its neighbours. Anything much lower, on
+# held-out text, proves a leak.
+#
+# </details>
+#
+# **2.** Run `loss_by_elimination` on noise with 21 dimensions in place of 100. Why is it worse?
+#
+# <details><summary>Answer</summary>
+#
+# The 19 context vectors now span nearly the whole space, so $p$ must be long to score them all at $-\kappa$,
+# and its inner product with the target is large and random. Elimination needs room.
+#
+# </details>
+#
+# **3.** Change the task so that neither shortcut works. What should the wrong answers be?

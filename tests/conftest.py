@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from lexsense import Corpus, KbEMF, MixtureSenses, PaperSenses, count_pairs
+
+TOPICS = ("fruit", "tech", "sea", "law")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """No test sees the user's cache, data or book settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEXSENSE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        for name in ("DATA", "CORPUS", "SIZE", "FIGURES"):
+            patch.delenv(f"LEXSENSE_{name}", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def lines():
+    """Four topics of 30 words. "apple" lives in two of them, and "anchor" in one."""
+    rng, found = np.random.default_rng(0), []
+    guests = {"fruit": "apple", "tech": "apple", "sea": "anchor", "law": "the"}
+    for topic in rng.choice(TOPICS, 2400):
+        words = [f"{topic}{i}" for i in rng.integers(30, size=10)] + [
+            "the",
+            "of",
+            "a",
+            "in",
+            "to",
+            "is",
+        ]
+        words += [guests[topic]] * (rng.random() < 0.25)
+        found.append(" ".join(rng.permutation(words)) + ".")
+    return found
+
+
+@pytest.fixture(scope="session")
+def corpus(lines):
+    return Corpus(lines)
+
+
+@pytest.fixture(scope="session")
+def counts(corpus):
+    return count_pairs(corpus, min_count=5)
+
+
+@pytest.fixture(scope="session")
+def vectors(counts):
+    return KbEMF(dim=12, gamma=0).fit(counts).vectors_
+
+
+@pytest.fixture(scope="session")
+def mixture(corpus, vectors):
+    return MixtureSenses(focus=["apple", "anchor"], steps=40).fit(corpus, vectors).model_
+
+
+@pytest.fixture(scope="session")
+def paper(corpus, vectors):
+    return PaperSenses(focus=["apple"], tokens=8000).fit(corpus, vectors).model_
+
+
+@pytest.fixture(params=["mixture", "paper"])
+def model(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,132 @@
+import json
+import shlex
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+from lexsense import SenseModel
+from lexsense.cli import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys, lines, vectors, mixture):
+    """Runs a command in a folder that holds a corpus, vectors and a model."""
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "text.txt": "\n".join(lines),
+        "links.txt": "law0 sea0\n",
+        "empty.txt": "",
+        "pairs.csv": "a,b,score\nlaw0,law1,9\nlaw0,sea1,1\nlaw0,zzz,5\n",
+        "tag.txt": "2\tfruit1 zzz apple fruit3\n0\tzzz apple\n\n1\ttech1 apple tech2\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    vectors.save("base.vec")
+    mixture.save("model")
+
+    def run(command):
+        status = main(shlex.split(command))
+        out, err = capsys.readouterr()
+        return (out if status == 0 else err).splitlines(), status
+
+    return run
+
+
+def test_train_writes_the_librarys_vectors(run, vectors):
+    assert run("train text.txt -o out.vec --gamma 0 --dim 12 --min-count 5")[1] == 0
+    np.testing.assert_array_equal(
+        KeyedVectors.load_word2vec_format("out.vec").vectors, vectors.matrix
+    )
+
+
+def test_train_uses_a_lexicon_file(run):
+    run("train text.txt -o out.vec --dim 12 --lexicon links.txt --gamma 1e5 --matrix W --sweeps 40")
+    assert run("neighbours out.vec law0")[0][0].startswith("sea0\t")
+
+
+@pytest.mark.parametrize(
+    ("flags", "kind"), [("", "mixture"), ("--model paper --tokens 99", "paper")]
+)
+def test_senses_then_drift(flags, kind, run, tmp_path):
+    flags += " --senses 2 --focus Apple --min-count 9999"
+    run(f"senses text.txt --vectors base.vec -o new {flags}")
+    model = SenseModel.load("new")
+    assert (model.network.KIND, len(model.senses("apple"))) == (kind, 2)
+    run("drift new apple -o apple.svg")
+    assert "apple1_init" in (tmp_path / "apple.svg").read_text()
+
+
+def test_neighbours_shows_shares_words_and_sentences(run, mixture):
+    text, sense = "\n".join(run("neighbours model apple")[0]), mixture.shares("apple").argmax()
+    share, nearest = mixture.neighbours("apple").loc[sense]
+    assert (
+        f"apple{sense}  {share:4.0%}  {nearest}\n    {mixture.examples('apple')[sense][0]}" in text
+    )
+
+
+@pytest.mark.parametrize(("flag", "unknown"), [("", [1, 2]), ("--word apple", [2])])
+def test_tag_keeps_lines_aligned(flag, unknown, run):
+    senses = [line.split("\t")[0] for line in run(f"tag model tag.txt {flag}")[0]]
+    assert len(senses) == 4 and senses[0] != senses[3]
+    assert [index for index, sense in enumerate(senses) if sense == "-"] == unknown
+
+
+@pytest.mark.parametrize("source", ["base.vec", "model"])
+def test_evaluate_reports_coverage(source, run):
+    report = json.loads("".join(run(f"evaluate {source} --pairs pairs.csv --json")[0]))
+    assert report == {"pairs.csv": {"measure": "spearman", "score": 100, "covered": 2, "total": 3}}
+    assert run(f"evaluate {source}")[0][0] == "WS353\tspearman\t-\t0 of 353 covered"
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train missing.txt -o out", "missing.txt"),
+        ("train empty.txt -o out", "empty"),
+        ("train text.txt -o text.txt", "input"),
+        ("train text.txt -o no/out", "not a folder"),
+        ("train text.txt -o out --lexicon links.txt --dim 12 --gamma 1e300", "diverged"),
+        ("train text.txt -o out --gamma 0 --solver exact --device cuda:99", "no device"),
+        ("senses text.txt --vectors base.vec -o out --focus aple", "did you mean 'apple'"),
+        ("senses text.txt --vectors text.txt -o out", "line 1"),
+        ("senses text.txt --vectors base.vec -o out --device cuda:99", "no device"),
+        ("neighbours base.vec zzz", "not in the vocabulary"),
+        ("drift model law1 -o out.png", "--focus law1"),
+        ("drift base.vec apple -o out.png", "not a model"),
+        ("tag model text.txt", "--word"),
+        ("evaluate base.vec --analogies pairs.csv", "four words"),
+    ],
+)
+def test_a_failure_is_one_sentence_and_writes_nothing(command, message, run, tmp_path):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    (sentence,), status = run(command)
+    assert status == 1 and message in sentence
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "absent"),
+    [("--help", "numpy"), ("train text.txt -o out --dim 12 --lexicon links.txt", "torch")],
+)
+def test_commands_import_no_more_than_they_need(arguments, absent, run):
+    command = [sys.executable, "-X", "importtime", "-m", "lexsense", *arguments.split()]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.split("|")[-1].strip() for line in log.splitlines()}
+    assert "lexsense.cli" in imported and absent not in imported
+
+
+def test_compiled_code_is_cached_between_runs(run, monkeypatch):
+    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
+    command = [
+        sys.executable,
+        "-m",
+        "lexsense",
+        *shlex.split("train text.txt -o o --dim 12 --gamma 0"),
+    ]
+    for _ in range(2):
+        log = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "stored_cells" in log and "data loaded" in log and "data saved" not in log

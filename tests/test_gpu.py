@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+import torch
+
+from lexsense import KbEMF, MixtureSenses, PaperSenses, Reading
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+DEVICES = ("cpu", "cuda")
+
+
+def test_the_exact_solver_agrees_with_the_cpu(counts):
+    cpu, gpu = (KbEMF(dim=4, solver="exact", sweeps=1, device=d).fit(counts).W_ for d in DEVICES)
+    np.testing.assert_allclose(gpu, cpu, atol=1e-2)
+
+
+def test_the_papers_model_agrees_with_the_cpu(corpus, vectors):
+    settings = {"tokens": 10_000, "reading": Reading(dropout=0)}
+    cpu, gpu = (PaperSenses(device=d, **settings).fit(corpus, vectors).history_ for d in DEVICES)
+    assert gpu[-1] == pytest.approx(cpu[-1], rel=1e-2)
+
+
+def test_our_model_parts_apple(corpus, vectors):
+    model = MixtureSenses(focus=["apple"], steps=40, device="cuda").fit(corpus, vectors).model_
+    assert len(set(model.predict([(1, "fruit1 apple fruit2"), (1, "tech1 apple tech2")]))) == 2

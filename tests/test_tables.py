@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+from lexsense import LexsenseError, read_lexicon, read_pairs, wordnet_lexicon
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "table").write_bytes(text.encode())
+        return tmp_path / "table"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cat\tdog\t7.5\ncup\tsun\t1\n",
+        "cat dog  7.5\n\ncup sun 1",
+        '\ufeffWord 1,Word 2,Human (mean)\r\n"cat","dog",7.5\r\n,,\r\ncup,sun,1\r\n',
+        "My ratings;;\n\na;b;score\ncat;dog;7,5\ncup;sun;1\n",
+        "# comment\nword1\tword2\tPOS\tSimLex999\tconc\ncat\tdog\tN\t7.5\t4\ncup\tsun\tN\t1\t5\n",
+        "1,cat,dog,7.5\n2,cup,sun,1\n",
+    ],
+)
+def test_pairs_in_any_layout(text, saved):
+    assert read_pairs(saved(text)) == [("cat", "dog", 7.5), ("cup", "sun", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("cat,dog,7,5\n", "several columns"),
+        ("cat dog 7\ncup 1\n", "line 2"),
+        ("cat dog\n", "no row"),
+    ],
+)
+def test_doubtful_pairs_are_named(text, message, saved):
+    with pytest.raises(LexsenseError, match=message):
+        read_pairs(saved(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "weight"),
+    [
+        ("car auto van zzz\n", 1),
+        ("CAR,Auto\r\n\r\nvan,car\r\ncar,car\r\n", 1),
+        ("word;other;weight\ncar;auto;0,5\ncar;van;0,5\n", 0.5),
+    ],
+)
+def test_lexicons_in_any_layout(text, weight, saved):
+    S = read_lexicon(saved(text), ["car", "auto", "van"]).toarray()
+    np.testing.assert_array_equal(S, weight * np.array([[0, 1, 1], [1, 0, 0], [1, 0, 0]]))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("x y\n", "links no two"), ("car van -1\n", "line 1")]
+)
+def test_useless_lexicons_are_refused(text, message, saved):
+    with pytest.raises(LexsenseError, match=message):
+        read_lexicon(saved(text), ["car", "van"])
+
+
+def test_each_wordnet_relation_links_what_it_should():
+    pairs = {
+        "synonym": ("car", "automobile"),
+        "hypernym": ("dog", "canine"),
+        "part": ("hand", "finger"),
+        "similar": ("happy", "blissful"),
+    }
+    words = [word for pair in pairs.values() for word in pair]
+    for relation, pair in pairs.items():
+        links = {
+            (words[i], words[j]) for i, j in zip(*wordnet_lexicon(words, [relation]).nonzero())
+        }
+        assert links == {pair, pair[::-1]}
+    assert wordnet_lexicon(words).sum() == 8

@@ -65,6 +65,7 @@ show(
     f"""(a) The single vector of *{plain(apple)}* among the landmarks. (b) Its senses under the paper's model, from
     their starts (hollow) to their ends (filled). A percentage is the share of the word's uses that a sense
     takes, and a dotted path is a sense that is almost never chosen.""",
+    paper.neighbours(apple).reset_index(),
 )
 
 # %% [markdown]

@@ -22,6 +22,7 @@ def execute(chapter: Path, figures: Path) -> nbformat.NotebookNode:
     figures.mkdir(parents=True, exist_ok=True)
     with tqdm(desc=chapter.stem, total=len(notebook.cells), unit="cell") as bar:
         client = NotebookClient(notebook, timeout=None, record_timing=False, coalesce_streams=True)
+        client.config.KernelManager.transport_encryption = "auto"  # or each kernel logs a warning
         client.on_cell_start = lambda **_: bar.update()
         client.execute(cwd=NOTEBOOKS, env=os.environ | {"LEXSENSE_FIGURES": str(figures.resolve())})
     for number, cell in enumerate(notebook.cells):

@@ -11,6 +11,7 @@ import nltk
 import pooch
 
 from book.cache import cached_text
+from book.settings import ROOT
 from lexsense import LexsenseError
 from lexsense.files import cache_folder, replacing
 
@@ -33,7 +34,7 @@ NLTK_PACKAGES = (*PLAIN_CORPORA, *REVIEW_CORPORA, "brown", "senseval", "framenet
 def local_file(name: str) -> Path | None:
     """`name` in the folder that LEXSENSE_DATA names, if it is there."""
     folder = os.environ.get("LEXSENSE_DATA")
-    path = Path(folder).expanduser() / name if folder else None
+    path = ROOT / Path(folder).expanduser() / name if folder else None
     return path if path and path.exists() else None
 
 

@@ -16,7 +16,11 @@ PACKAGES = ("lexsense", "numpy", "numba", "torch", "scikit-learn", "gensim")
 
 
 def load(name: str, folder: Path = DATA) -> pd.DataFrame:
-    return pd.read_csv(folder / f"{name}.csv", comment="#")
+    return pd.read_csv(folder / f"{name}.csv", skiprows=1)
+
+
+def read_notes(name: str) -> dict:
+    return json.loads((DATA / f"{name}.csv").read_text("utf-8").split("\n")[0].removeprefix("#"))
 
 
 def save(name: str, table: pd.DataFrame, notes: dict, folder: Path = DATA) -> None:

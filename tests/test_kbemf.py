@@ -7,7 +7,7 @@ from sklearn.base import clone
 from torch.nn.functional import logsigmoid
 
 from lexsense import Counts, KbEMF, LexsenseError, exact
-from lexsense.cells import sigmoid
+from lexsense.cells import RUN, TILE, plan_runs, sigmoid
 from lexsense.exact import ExactObjective
 from lexsense.objective import constraint_matrix
 from lexsense.scalable import ColumnSample, emf_gradient, make_sides
@@ -81,6 +81,18 @@ def test_the_sampled_gradient_is_unbiased():
     sides, wanted = make_sides(problem, W, C), by_autograd(counts, S, W, C)[1]
     draws = np.array([scalable_gradient(problem, *sides, 8, rng) for _ in range(2000)])
     assert np.linalg.norm(draws.mean(0) - wanted) < np.linalg.norm(draws - wanted) / 2000 * 3
+
+
+@pytest.mark.parametrize("density", [0, 0.002, 0.0157, 0.3, 1])
+@pytest.mark.parametrize("in_order", [True, False])
+def test_planned_runs_visit_every_stored_cell_once(density, in_order):
+    rng = np.random.default_rng(0)
+    X = sparse.csr_array(rng.random((9, 5 * TILE + 3)) < density)
+    columns = X.indices if in_order else rng.permutation(X.indices)
+    runs = plan_runs.py_func(X.indptr, columns)  # in Python, which checks the bounds
+    visited = [(row, cell) for row, first, last in runs for cell in range(first, last)]
+    assert sorted(visited) == list(zip(X.tocoo().row, range(X.nnz)))
+    assert (runs[:, 2] - runs[:, 1] <= RUN).all()
 
 
 def test_the_quick_sigmoid_is_accurate():

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lexsense.cells import RUN, sampled_cells, stored_cells_kernel
+from lexsense.cells import RUN, plan_runs, sampled_cells, stored_cells_kernel
 from lexsense.objective import Problem
 from lexsense.resources import thread_pool
 from lexsense.simd import LANES
@@ -63,9 +63,9 @@ def emf_gradient(
 ) -> tuple[np.ndarray, np.ndarray]:
     """An unbiased estimate of (E − X)·other for some rows, and each row's Σ Q·σ·(1 − σ)."""
     vectors, factor = own.vectors[rows], own.factor[rows]
-    gradient, curvature = np.zeros_like(vectors), np.zeros_like(factor)
+    gradient, curvature = _aligned_zeros(*vectors.shape), np.zeros_like(factor)
     scores = vectors @ sample.vectors.T
-    cells = X.indptr[rows.start : rows.stop + 1], X.indices, X.data
+    cells = plan_runs(X.indptr[rows.start : rows.stop + 1], X.indices), X.indices, X.data
     stored_cells_kernel(vectors.shape[1])(
         *cells, vectors, other.vectors, factor, other.factor, sample.slot, scores,
         gradient, curvature, np.empty((2, RUN), np.float32),

@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-LANES = 8
+LANES = 16  # one cache line
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FAST = ("fast",)
 
@@ -35,7 +35,7 @@ def _prefetch(builder: Any, pointers: list) -> None:
     number = ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
     prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    for pointer in pointers[::2]:  # two vectors make a cache line
+    for pointer in pointers:
         address = builder.bitcast(pointer, cgutils.voidptr_t)
         builder.call(prefetch, [address, number(0), number(2), number(1)])  # data, to level two
 

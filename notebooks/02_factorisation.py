@@ -163,21 +163,27 @@ wanted = np.log(seen * n.sum() / (n[w] * n[c])) - np.log(model.negatives)
 learned = np.einsum("id,id->i", model.W_[w], model.C_[c])
 
 # %%
-often = seen >= 10
+often = seen >= 5
 show(
     plots.scatter(wanted[often], learned[often], "PMI − log k", "learned score"),
     "scores_and_pmi",
-    "A sample of the cells with a count of 10 or more. The dashed line is perfect agreement.",
+    """A sample of the cells with a count of 5 or more. The dashed line is perfect agreement. The
+    model follows it where scores are low, and falls short of the highest.""",
 )
 
+# %% [markdown]
+# Why does it fall short? A cell with a very high PMI has many real pairs and almost no false ones, and a
+# coin that has only come up one way says little about its exact bias. A cell insists on its score only
+# as far as it has *both* kinds, so we sort the cells by the smaller of $X$ and $N$.
+
 # %%
-bands = pd.cut(seen, [0, 1, 3, 10, 30, np.inf])
+bands = pd.cut(np.minimum(seen, seen / np.exp(wanted)), [0, 0.1, 1, 3, 10, np.inf])
 errors = pd.Series(np.abs(learned - wanted)).groupby(bands, observed=True)
-errors.agg(["size", "mean"]).set_axis(["cells sampled", "mean error"], axis=1).rename_axis("count")
+errors.agg(["size", "mean"]).set_axis(["cells", "mean error"], axis=1).rename_axis("min(X, N)")
 
 # %% [markdown]
-# The error falls as the count grows: the model spends its few dimensions where the evidence is.
-# A pair seen once has a PMI that is mostly luck, and missing it is a virtue.
+# The model spends its few dimensions where the evidence is. Two rare words that met once have a huge PMI
+# that is mostly luck, and missing it is a virtue.
 #
 # Which matrix holds "the" word vectors? word2vec keeps $W$ and discards $C$. Since $X$ is
 # symmetric, both describe the same words, and their sum is less noisy. The book uses $W + C$,
@@ -188,7 +194,10 @@ vectors = {"W": WordVectors(counts.words, model.W_), "W + C, centred": model.vec
 shared.scores(vectors | {"the same, with the power 0.75": shared.base_vectors()})
 
 # %% [markdown]
-# These are single runs, and differences of a point or two on the rated pairs are within their noise.
+# Compare these with chapter 1. On the default corpus EMF answers more analogies, and the plain SVD does as
+# well or better on the rated pairs: it is a baseline to respect. These are single runs, and differences of
+# a point or two on the rated pairs are within their noise.
+#
 # The equality that we proved is between *losses*, in expectation. It does not say that two
 # different optimisers stop at the same vectors; `docs/performance.md` compares ours with gensim's.
 #

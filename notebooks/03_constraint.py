@@ -71,6 +71,8 @@ show(
 )
 
 # %% [markdown]
+# A link may rest on a rare meaning. WordNet ties *first* and *low* to *car* because they name its gears.
+#
 # ## The fine
 #
 # Let $w_i$ be row $i$ of $W$. Each link is a spring, whose energy grows with its squared length:

@@ -153,13 +153,13 @@ published.fit(few, S_few)
 W, C = objective.tensor(published.W_), objective.tensor(published.C_)
 with_l2 = ExactObjective(KbEMF(gamma=1, l2=1, context_power=1).problem(few, S_few))
 
-epsilon = pd.Index(np.geomspace(0.1, 3, 40), name="ε")
+epsilon = pd.Index(np.geomspace(0.4, 3, 40), name="ε")
 versions = {"as published": objective, "with λ = 1": with_l2}
 heights = pd.DataFrame(
     {name: [f(e * W, C / e).item() for e in epsilon] for name, f in versions.items()}, epsilon
 )
 show(
-    plots.lines({"O at (εW, C/ε)": heights}, log="x"),
+    plots.lines({"O at (εW, C/ε)": heights}),
     "no_minimum",
     """As published, the objective keeps falling as ε shrinks, so γ matters only because training stops
     early. With an L2 term there is a lowest point.""",
@@ -214,7 +214,8 @@ curves = pd.concat(
 show(
     plots.lines({name: column.unstack(0) for name, column in curves.items()}, marker="o"),
     "kbemf_loss",
-    "The dictionary costs little in the fit to the counts (left), and shortens the links a lot (right).",
+    """The dictionary costs little in the fit to the counts (left), and shortens the links a lot (right).
+    The steps are large and rest on a sample, so the loss can rise until they shrink, in the second half.""",
     curves.rename_axis(["run", "sweep"]).reset_index(),
 )
 
@@ -263,8 +264,9 @@ for name, column in sweep["W + C"].dropna(axis=1).items():
 kbemf_runs.linked_and_unlinked({f"γ = {g}": fits[g].vectors_ for g in (0, 1, 10)}, S)
 
 # %% [markdown]
-# If the gain stays in the linked column, the constraint has taught the vectors what it was told and
-# little more. That is still useful, when the dictionary covers the words that you care about.
+# The gain *within* each column can be smaller than the gain on the whole test. The rest comes from lifting
+# the linked pairs, which people mostly rate as similar, above the others: that part is the dictionary showing
+# through. A gain in the second column is the constraint reaching pairs that it was never told about.
 #
 # ## Summary
 #

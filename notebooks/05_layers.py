@@ -136,13 +136,22 @@ show(
 )
 
 # %% [markdown]
-# But a word's own senses are in its columns too, and they share a base vector. Who wins the maximum?
+# That is the design. Does the sentence really decide? We put the same word among very different ones.
 
 # %%
-winner = a0.argmax(dim=0) // n
-own = (winner == torch.arange(N * n) // n).sum()
-say(f"""In {own} of the {N * n} columns, the maximum comes from another sense of **the same word**.
-For those senses, the rest of the sentence has no say in the weight.""")
+target = shared.known("apple bank", 2)[0]
+sentences = [
+    f"she ate an {target} from the old tree",
+    f"the new {target} computer has better software",
+]
+pd.DataFrame(model.predict_proba((target, s) for s in sentences), sentences).rename_axis(
+    columns="weight of sense"
+).round(2)
+
+# %%
+say(f"""Over the whole corpus, one sense is the heaviest in {model.shares(target).max():.0%} of the uses of
+*{plain(target)}*. Nothing in a maximum says that the *sentence* must matter: a sense whose row of $Y$ is long
+has a large inner product with something in any window, if only with the word's other senses.""")
 
 # %% [markdown]
 # ## Second attention: which context words?
@@ -248,4 +257,5 @@ that word goes elsewhere. The network can peek. Chapter 6 measures what that is 
 #
 # </details>
 #
-# **3.** Put *apple* in a sentence about computers, and draw the sense weights again. Do they change?
+# **3.** Shuffle `words` and run the chapter again. The sense weights should not change. Why not, and
+# which of the pictures do?

@@ -76,13 +76,18 @@ show(
 paper.neighbours(apple)
 
 # %% [markdown]
+# Read the shares first. A sense that is never chosen gets almost no gradient, so it stays by the base vector
+# and keeps its mixed neighbours. The one that takes the uses travels, but to wherever makes chapter 6's quiz
+# easier, and that need have nothing to do with meaning.
+#
 # ## Our model
 
 # %%
 show(
     plot_drift(ours, apple, landmarks),
     "apple",
-    f"The same figure for our model, trained on {plain(shared.CORPUS_NAME)} with no labels.",
+    f"""The same figure for our model, trained on {plain(shared.CORPUS_NAME)} with no labels. The tangle at
+    a path's end is the noise of small batches, which dies down with the learning rate.""",
     ours.neighbours(apple).reset_index(),
 )
 
@@ -120,10 +125,9 @@ table.rename_axis("sense").round(2)
 
 # %%
 for name in models:
-    fruit = table[name]["fruit words"] > table[name]["computer words"]
-    share = table[name]["share"]
-    say(f"""- Under **{name}**, {share[fruit].sum():.0%} of the uses go to senses that are nearer to the fruit
-    words, and {share[~fruit].sum():.0%} to senses that are nearer to the computer words.""")
+    lean, share = table[name]["fruit words"] - table[name]["computer words"], table[name]["share"]
+    say(f"""- Under **{name}**, {share[lean > 0].sum():.0%} of the uses go to senses on the side of the fruit
+    words, and {share[lean <= 0].sum():.0%} to senses on the side of the computer words.""")
 
 # %% [markdown]
 # ## Do the senses fit the sentences?

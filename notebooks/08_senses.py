@@ -70,7 +70,7 @@ climb("the paper's model")
 # **Rivals from the corpus.** The wrong answers were the context itself. Draw them from other windows
 # instead, and elimination no longer works.
 #
-# **Context chooses the sense.** A sense's weight was a maximum, which the word's own senses usually won.
+# **Context chooses the sense.** A sense's weight was a maximum, which one sense could win in any window.
 # Let it be a softmax of the sense's cosine with the mean of the *other* words.
 #
 # **No leak into the prediction.** The convolutions could see the target. Predict from the mean of the

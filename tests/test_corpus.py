@@ -68,10 +68,22 @@ def test_ids_mark_unknown_words_and_breaks():
     assert Corpus("a b\nc").ids(["C", "a"]).tolist() == [1, 2, BREAK, 0, BREAK]
 
 
-def test_sentences_come_back_as_written():
-    corpus = Corpus("First one here. The Café opened! Last.")
-    at = np.flatnonzero(corpus.ids(["café"]) == 0)
-    assert corpus.sentences(at) == ["The Café opened!"]
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (
+            "First one here. The Café opened on a wet morning in the old part of town! Last.",
+            "The Café opened on a wet morning in the old part of town!",
+        ),
+        (
+            "Above.\nWhere shall we eat? The Café. Good.\nBelow.",
+            "Where shall we eat? The Café. Good.",
+        ),
+    ],
+)
+def test_sentences_come_back_as_written_and_short_ones_in_their_passage(text, shown):
+    corpus = Corpus(text)
+    assert corpus.sentences(np.flatnonzero(corpus.ids(["café"]) == 0)) == [shown]
 
 
 @pytest.mark.parametrize(

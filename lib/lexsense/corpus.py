@@ -22,7 +22,8 @@ from lexsense.tokens import BREAK, WORD_CHARACTERS, index_tokens, normalise
 
 BLOCK_CHARACTERS = 4_000_000
 MAX_TOKEN_LENGTH = 10_000
-SENTENCE_REACH = 200  # characters shown on each side of a word, at most
+SENTENCE_REACH = 150  # characters shown on each side of a word, at most
+SHORT_SENTENCE = 50  # characters; a shorter one is shown with the text around it
 
 _WIKI_TAG = regex.compile(r'<doc id="[^\n]*>|</doc>')
 _LAST_GAP = regex.compile(rf"(?r)[^{WORD_CHARACTERS}]{{1,1000}}")
@@ -88,16 +89,17 @@ class Corpus:
     def sentences(self, positions: np.ndarray) -> list[str]:
         """The sentence, as it was written, around each position in `ids`."""
         found, first = [""] * len(positions), 0
+        passage_end = regex.compile("\n" * self._line_ends)
         for block in self._blocks:
             wanted = np.flatnonzero((positions >= first) & (positions < first + block.n_ids))
             if len(wanted):
                 text = self._load(block.start + 4 * block.n_ids, block.n_bytes).decode()
                 offsets = index_tokens(text, self._line_ends)[1][positions[wanted] - first]
-                ends = [end.end() for end in _SENTENCE_END.finditer(text)]
-                ends += [end.end() for end in regex.finditer("\n" * self._line_ends, text)]
-                edges = np.sort([0, *ends, len(text)])
-                after = np.searchsorted(edges, offsets, "right")
-                for slot, at, start, end in zip(wanted, offsets, edges[after - 1], edges[after]):
+                passage = _between(passage_end, text, offsets)
+                sentence = _between(_SENTENCE_END, text, offsets).clip(*passage)
+                short = sentence[1] - sentence[0] < SHORT_SENTENCE
+                starts, ends = np.where(short, passage, sentence)
+                for slot, at, start, end in zip(wanted, offsets, starts, ends):
                     found[slot] = _excerpt(text, start, at, end)
             first += block.n_ids
         return found
@@ -203,6 +205,12 @@ def _check_token_lengths(text: str, spans: np.ndarray) -> None:
             f"The word that starts {text[start : start + 20]!r} is longer than the limit of "
             f"{MAX_TOKEN_LENGTH:,} characters; separate words with spaces."
         )
+
+
+def _between(boundary: regex.Pattern, text: str, offsets: np.ndarray) -> np.ndarray:
+    """Two rows: the last boundary before each offset, and the first after it."""
+    edges = np.array([0, *(found.end() for found in boundary.finditer(text)), len(text)])
+    return edges[np.searchsorted(edges, offsets, "right") + [[-1], [0]]]
 
 
 def _excerpt(text: str, start: int, at: int, end: int) -> str:

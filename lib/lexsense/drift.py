@@ -96,23 +96,29 @@ class Plane:
 
 
 def spread_labels(axes: Axes, texts: list[Text]) -> None:
-    """Move labels off one another, the same way every time."""
+    """Move labels off one another and off the lines, the same way every time."""
+    lines = [np.asarray(line.get_xydata()) for line in axes.lines]
+    along = [np.linspace(line[:-1], line[1:], 3).reshape(-1, 2) for line in lines]
+    pixels = axes.transData.transform(np.vstack([np.empty((0, 2)), *along]))
+    x, y = axes.transData.inverted().transform(np.unique(np.round(pixels / 6), axis=0) * 6).T
+    for text in texts:
+        text.set(zorder=4, bbox={"color": "white", "alpha": 0.6, "pad": 0, "lw": 0})
     state = np.random.get_state()
     np.random.seed(0)  # adjustText draws on NumPy's global generator
     try:
-        leader = {"arrowstyle": "-", "color": "0.75", "lw": 0.6}
-        adjust_text(texts, ax=axes, iter_lim=200, expand=(1.15, 1.4), arrowprops=leader)
+        leader = {"arrowstyle": "-", "color": "0.6", "lw": 0.6}
+        adjust_text(texts, x, y, ax=axes, iter_lim=300, expand=(1.2, 1.6), arrowprops=leader)
     finally:
         np.random.set_state(state)
 
 
 def _draw_track(axes: Axes, track: np.ndarray, name: str, share: float, sense: int) -> list[Text]:
     colour = COLOURS[sense % len(COLOURS)]
-    axes.plot(*track.T, color=colour, lw=1.6, linestyle=":" if share < UNUSED else "-")
+    axes.plot(*track.T, color=colour, lw=1.2, alpha=0.7, linestyle=":" if share < UNUSED else "-")
     (x0, y0), (x1, y1) = track[0], track[-1]
     axes.scatter(x0, y0, s=30, facecolor="white", edgecolor=colour, zorder=3)
-    axes.scatter(x1, y1, s=25 + 250 * share, color=colour, zorder=3)
-    style: dict = {"color": colour, "parse_math": False, "zorder": 4}
+    axes.scatter(x1, y1, s=40 + 200 * share, color=colour, edgecolor="white", zorder=3)
+    style: dict = {"color": colour, "parse_math": False}
     return [
         axes.text(x0, y0, f"{name}_init", fontsize=8, **style),
         axes.text(x1, y1, f"{name} ({share:.0%})", weight="bold", **style),

@@ -83,7 +83,7 @@ def _passages(name: str) -> Iterator[str]:
             yield from map(html.unescape, re.findall("<text>(.*?)</text>", text))
         elif name == "senseval":
             for context in re.findall("<context>(.*?)</context>", text, re.DOTALL):
-                yield html.unescape(re.sub("<[^>]*>", "", context))
+                yield html.unescape(re.sub("<[^>]*>|FRASL", "", context))  # FRASL is a slash
         elif name == "brown":
             yield from re.sub(r"/[^/\s]*(?!\S)", "", text).split("\n\n\n")
         elif name in REVIEW_CORPORA:
@@ -91,7 +91,7 @@ def _passages(name: str) -> Iterator[str]:
         elif name in ("gutenberg", "reuters", "movie_reviews"):  # lines are not passages here
             yield from html.unescape(text).split("\n\n")
         else:
-            yield from text.split("\n")
+            yield from html.unescape(text).split("\n")
 
 
 def _files(name: str) -> Iterator[str]:

@@ -88,7 +88,7 @@ def heat_map(table: pd.DataFrame, unit: str, *, every: int = 1, numbers: bool = 
         axes.text(
             column,
             row,
-            f"{values[row, column]:.1f}",
+            f"{values[row, column]:z.1f}",
             ha="center",
             va="center",
             color=colour,

@@ -86,8 +86,8 @@ def scale() -> str:
     minutes = (text_seconds * more_tokens + (last["seconds"] - text_seconds) * more_cells) / 60
     return (
         f"{markdown(shown.round(1))}\n\nBetween the last two rows, cells grow as tokens to the "
-        f"power {power:.2f}. **On paper**, {FULL_WIKIPEDIA / 1e9:.0f} billion tokens would then make "
-        f"{last['cells'] * more_cells / 1e9:.1f} billion cells, and take about "
+        f"power {power:.2f}. **On paper**, {FULL_WIKIPEDIA / 1e9:.0f} billion tokens would then "
+        f"make {last['cells'] * more_cells / 1e9:.1f} billion cells, and take about "
         f"{last['peak_gb'] * more_cells:.0f} GB and {minutes:.0f} minutes, if reading and counting "
         f"follow tokens and the rest follows cells. Counting would be slower than that: it merges "
         f"its matrix once for every {CHUNK_TOKENS / 1e6:.0f} million tokens kept."

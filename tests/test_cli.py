@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -72,6 +73,19 @@ def test_tag_keeps_lines_aligned(flag, unknown, run):
     senses = [line.split("\t")[0] for line in run(f"tag model tag.txt {flag}")[0]]
     assert len(senses) == 4 and senses[0] != senses[3]
     assert [index for index, sense in enumerate(senses) if sense == "-"] == unknown
+
+
+@pytest.mark.parametrize("line", ['"1"\t"{}"', "1.0\t{}", "1;{}", '1,"{}"'])
+def test_tag_reads_a_spreadsheets_rows(line, run, tmp_path):
+    (tmp_path / "saved.txt").write_text(line.format("tech1 apple tech2"))
+    assert run("tag model saved.txt")[0] == run("tag model tag.txt")[0][-1:]
+
+
+def test_a_word_that_the_terminal_cannot_show_is_escaped(tmp_path):
+    (tmp_path / "v").write_text("tea 1 0\ncafé 1 0\n", "utf-8")
+    command = [sys.executable, "-m", "lexsense", "neighbours", tmp_path / "v", "tea"]
+    shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert shown.split() == [b"caf\\xe9", b"1.000"]
 
 
 @pytest.mark.parametrize("source", ["base.vec", "model"])

@@ -22,6 +22,7 @@ def saved(tmp_path):
         "My ratings;;\n\na;b;score\ncat;dog;7,5\ncup;sun;1\n",
         "# comment\nword1\tword2\tPOS\tSimLex999\tconc\ncat\tdog\tN\t7.5\t4\ncup\tsun\tN\t1\t5\n",
         "1,cat,dog,7.5\n2,cup,sun,1\n",
+        "My own ratings\none two score\ncat\xa0dog ７．５\ncup sun 1\n",
     ],
 )
 def test_pairs_in_any_layout(text, saved):
@@ -34,6 +35,9 @@ def test_pairs_in_any_layout(text, saved):
         ("cat,dog,7,5\n", "several columns"),
         ("cat dog 7\ncup 1\n", "line 2"),
         ("cat dog\n", "no row"),
+        ("cat,dog,n/a\ncup,sun,1\n", "line 1"),
+        ("a,b,score\ncat,dog,\ncup,sun,1\n", "line 2"),
+        ("a,b,score\ncat,dog,about 7.5\ncup,sun,1\n", "line 2"),
     ],
 )
 def test_doubtful_pairs_are_named(text, message, saved):
@@ -47,6 +51,7 @@ def test_doubtful_pairs_are_named(text, message, saved):
         ("car auto van zzz\n", 1),
         ("CAR,Auto\r\n\r\nvan,car\r\ncar,car\r\n", 1),
         ("word;other;weight\ncar;auto;0,5\ncar;van;0,5\n", 0.5),
+        ("weight,word,other,note\n2,car,auto,checked\n2,car,van,new\n", 2),
     ],
 )
 def test_lexicons_in_any_layout(text, weight, saved):
@@ -55,7 +60,8 @@ def test_lexicons_in_any_layout(text, weight, saved):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("x y\n", "links no two"), ("car van -1\n", "line 1")]
+    ("text", "message"),
+    [("x y\n", "links no two"), ("car van -1\n", "line 1"), ("car van NaN\nx y 1\n", "line 1")],
 )
 def test_useless_lexicons_are_refused(text, message, saved):
     with pytest.raises(LexsenseError, match=message):

@@ -1,6 +1,7 @@
 """The command line's arguments. Nothing heavy is imported until a command runs."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -110,6 +111,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a word's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         from lexsense import commands
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from lexsense.corpus import Corpus
     from lexsense.senses import SenseModel
 
-_INDEXED = re.compile(r"\s*(\d{1,9})\s+(.*)")
+_INDEXED = re.compile(r'\s*"?(\d{1,9})(?:\.0+)?"?[\s,;]\s*(.*)')
 
 
 def train(args: Namespace) -> None:

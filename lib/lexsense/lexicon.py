@@ -9,7 +9,7 @@ from scipy import sparse
 
 from lexsense.errors import LexsenseError
 from lexsense.files import PathLike, cache_folder, replacing
-from lexsense.tables import as_number, read_rows
+from lexsense.tables import Pair, looks_rated, rated_pairs, read_rows
 from lexsense.tokens import WORD, normalise
 
 # For each relation, NLTK's methods that lead from a synset to related ones.
@@ -19,7 +19,6 @@ RELATIONS = {
     "part": ("part_meronyms", "member_meronyms", "substance_meronyms"),
     "similar": ("similar_tos",),
 }
-Link = tuple[str, str, float]
 
 
 def wordnet_lexicon(
@@ -37,23 +36,19 @@ def read_lexicon(path: PathLike, words: Sequence[str]) -> sparse.csr_array:
     return _matrix(words, _file_links(path), str(path))
 
 
-def _file_links(path: PathLike) -> Iterator[Link]:
+def _file_links(path: PathLike) -> Iterator[Pair]:
     rows = read_rows(path)
-    rated = [len(cells) == 3 and as_number(cells[2]) is not None for _, cells in rows]
-    weighted = sum(rated) > len(rows) / 3  # a few numbers are neighbours: "ten decade 10"
-    for number, cells in rows[rated.index(True) if weighted else 0 :]:
-        if not weighted:
-            yield from ((cells[0], other, 1.0) for other in cells[1:])
-            continue
-        weight = {2: 1.0, 3: as_number(cells[-1])}.get(len(cells))
-        if weight is None or weight < 0:
-            raise LexsenseError(
-                f"{path}, line {number}: expected two words and a weight of 0 or more."
-            )
-        yield cells[0], cells[1], weight
+    # A few numbers are only neighbours: "ten decade 10".
+    if sum(looks_rated(cells) for _, cells in rows) <= len(rows) / 3:
+        yield from ((cells[0], other, 1.0) for _, cells in rows for other in cells[1:])
+        return
+    for number, link in rated_pairs(rows, path).items():
+        if link[2] < 0:
+            raise LexsenseError(f"{path}, line {number}: a weight must be 0 or more.")
+        yield link
 
 
-def _matrix(words: Sequence[str], links: Iterable[Link], source: str) -> sparse.csr_array:
+def _matrix(words: Sequence[str], links: Iterable[Pair], source: str) -> sparse.csr_array:
     rows = {normalise(word): row for row, word in enumerate(words)}
     weights: dict[tuple[int, int], float] = {}
     for a, b, weight in links:

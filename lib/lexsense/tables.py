@@ -2,6 +2,8 @@
 
 import csv
 import math
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,12 +11,17 @@ from lexsense.errors import LexsenseError
 from lexsense.files import PathLike, open_text
 
 Row = tuple[int, list[str]]
+Pair = tuple[str, str, float]
+
+_SCORE_HEADINGS = ("simlex", "score", "weight", "sim", "human", "mean", "rating")
+_SPOILT_NUMBER = re.compile(r"nan|-?inf(inity)?|n/?a|null|#.+|.*\d[.,]\d.*", re.IGNORECASE)
 
 
 def read_rows(path: PathLike) -> list[Row]:
     """Each line's number and cells, without comments, empty rows or empty cells at the ends."""
     with open_text(path) as file:
-        lines = [(n, line.strip("\n ")) for n, line in enumerate(file, 1) if line.strip()]
+        spaced = (line.replace("\xa0", " ").strip("\n ") for line in file)
+        lines = [(n, line) for n, line in enumerate(spaced, 1) if line.strip()]
     lines = [(n, line) for n, line in lines if not line.lstrip('"').startswith(("#", "sep="))]
     if any("\0" in line for _, line in lines):
         raise LexsenseError(f"{path} is not UTF-8 text; save it as UTF-8.")
@@ -38,7 +45,55 @@ def _split(lines: list[tuple[int, str]], separator: str) -> Iterator[Row]:
 def as_number(cell: str) -> float | None:
     """The value of 7.35 or 7,35, and None for anything else, the word "infinity" included."""
     try:
-        value = float(cell.replace(",", ".").replace("−", "-"))
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
+
+
+def looks_rated(cells: list[str]) -> bool:
+    numbers = sum(as_number(cell) is not None for cell in cells)
+    return numbers >= 1 and len(cells) - numbers >= 2
+
+
+def rated_pairs(rows: list[Row], path: PathLike) -> dict[int, Pair]:
+    """Two words and a number for each line, below any title and header."""
+    sound = next((i for i, (_, cells) in enumerate(rows) if looks_rated(cells)), None)
+    if sound is None:
+        raise LexsenseError(f"{path} has no row with two words and a number.")
+    width, header, start = len(rows[sound][1]), [], sound
+    for above in reversed(range(sound)):  # a first row with a bad number is not a header
+        if len(cells := rows[above][1]) == width:
+            if not any(map(_SPOILT_NUMBER.fullmatch, cells)):
+                header, start = cells, above + 1
+                break
+            start = above
+    first, second, score = _columns(rows[sound], header, path)
+    pairs = {}
+    for number, cells in rows[start:]:
+        if cells == header:
+            continue
+        value = as_number(cells[score]) if len(cells) == width else None
+        if value is None or not cells[first] or not cells[second]:
+            raise LexsenseError(
+                f"{path}, line {number}: expected two words and a number in {width} columns, "
+                f"found {' | '.join(cells)[:60]!r}."
+            )
+        pairs[number] = cells[first], cells[second], value
+    return pairs
+
+
+def _columns(row: Row, header: list[str], path: PathLike) -> tuple[int, int, int]:
+    number, cells = row
+    words = [i for i, cell in enumerate(cells) if as_number(cell) is None]
+    numbers = [i for i in range(len(cells)) if i not in words]
+    candidates = [i for i in numbers if i > words[1]] or numbers  # a leading one numbers the rows
+    if len(candidates) > 1 and header:
+        named = (i for key in _SCORE_HEADINGS for i in candidates if key in header[i].lower())
+        candidates = next(([i] for i in named), candidates)
+    if len(candidates) > 1:
+        raise LexsenseError(
+            f"{path}, line {number}: several columns could be the rating; head one 'score' "
+            "(a decimal comma needs quotes or another separator)."
+        )
+    return words[0], words[1], candidates[0]

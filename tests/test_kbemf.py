@@ -4,12 +4,14 @@ import torch
 from scipy import sparse
 from scipy.special import expit
 from sklearn.base import clone
+from threadpoolctl import threadpool_info, threadpool_limits
 from torch.nn.functional import logsigmoid
 
 from lexsense import Counts, KbEMF, LexsenseError, exact
 from lexsense.cells import RUN, TILE, plan_runs, sigmoid
 from lexsense.exact import ExactObjective
 from lexsense.objective import constraint_matrix
+from lexsense.resources import thread_pool
 from lexsense.scalable import ColumnSample, emf_gradient, make_sides
 
 SETTINGS = {"gamma": 0.7, "l2": 2.0, "negatives": 3, "context_power": 0.75}
@@ -171,3 +173,13 @@ def test_the_seed_fixes_the_vectors_whatever_the_threads():
 def test_bad_settings_are_named(setting, counts):
     with pytest.raises(LexsenseError, match=next(iter(setting))):
         KbEMF(**setting).fit(counts)
+
+
+def test_blas_is_serial_in_the_pools_threads_and_restored_after():
+    def blas_threads():
+        return {info["num_threads"] for info in threadpool_info() if info["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        with thread_pool(2) as pool:
+            assert pool.submit(blas_threads).result() == {1}
+        assert blas_threads() == {2}

@@ -25,8 +25,8 @@ class KbEMF(Estimator):
 
     `gamma` weighs the lexicon; at 0, or with no lexicon, this is EMF. `l2=0, context_power=1`
     is the objective as published. `solver` is "scalable" or "exact"; only the exact one uses
-    `device`, and only the scalable one `samples`. With `warm_start`, a fitted model goes on from
-    its own vectors for a quarter of `sweeps`.
+    `device`, and only the scalable one `samples` and `momentum`. With `warm_start`, a fitted model
+    goes on from its own vectors for a quarter of `sweeps`.
 
     Learns `W_`, `C_` and `vectors_`, which holds the centred `output`: "W+C" or "W".
     """
@@ -39,6 +39,7 @@ class KbEMF(Estimator):
     solver: str = "scalable"
     sweeps: int = 14
     samples: int = 512
+    momentum: float = 0.0
     output: str = "W+C"
     warm_start: bool = False
     random_state: int | None = 0
@@ -63,7 +64,9 @@ class KbEMF(Estimator):
 
             states = solve_exact(problem, W, C, sweeps, self.device)
         else:
-            states = solve_scalable(problem, W, C, sweeps, self.samples, rng, self.threads)
+            states = solve_scalable(
+                problem, W, C, sweeps, self.samples, self.momentum, rng, self.threads
+            )
         for W, C in tqdm(states, "KbEMF", sweeps, unit="sweep", disable=not self.verbose):
             if not (np.isfinite(W).all() and np.isfinite(C).all()):
                 raise LexsenseError("Training diverged; lower gamma (--gamma) or raise l2.")
@@ -100,6 +103,7 @@ class KbEMF(Estimator):
         check_whole("sweeps", self.sweeps, 1)
         check_whole("samples", self.samples, 1)
         check_range("gamma", self.gamma, 0)
+        check_range("momentum", self.momentum, 0, 0.99)
         check_range("l2", self.l2, 0)
         check_range("negatives", self.negatives, 0.01)
         check_range("context_power", self.context_power, 0, 1)

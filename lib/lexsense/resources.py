@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 
 import numpy as np
 import psutil
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from lexsense.errors import LexsenseError, check_whole
 
@@ -23,10 +22,15 @@ def thread_count(threads: int | None) -> int:
 @contextmanager
 def thread_pool(threads: int | None) -> Iterator[ThreadPoolExecutor]:
     """Threads for code that releases the GIL. BLAS stays serial, or the two would fight."""
-    inherit = partial(np.seterr, **np.geterr())  # each thread has its own
+    errors, libraries = np.geterr(), ThreadpoolController()
+
+    def prepare_thread() -> None:  # NumPy and MKL keep these for each thread
+        np.seterr(**errors)
+        libraries.limit(limits=1, user_api="blas")
+
     with (
-        threadpool_limits(1, "blas"),
-        ThreadPoolExecutor(thread_count(threads), initializer=inherit) as pool,
+        libraries.limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(thread_count(threads), initializer=prepare_thread) as pool,
     ):
         yield pool
 

@@ -16,7 +16,7 @@ from lexsense.resources import thread_pool
 from lexsense.simd import LANES
 
 BLOCK_ROWS = 512
-STEP, MOMENTUM, DAMPING, DECAY_SHARE = 0.7, 0.5, 0.1, 0.5
+STEP, DAMPING, DECAY_SHARE = 0.7, 0.1, 0.5
 
 
 @dataclass
@@ -26,6 +26,7 @@ class Side:
     vectors: np.ndarray
     factor: np.ndarray
     pull: sparse.csr_array  # γ(L + Lᵀ) for W, zero for C
+    momentum: float
 
     def __post_init__(self) -> None:
         n_words, self.dim = self.vectors.shape
@@ -37,10 +38,13 @@ class Side:
         self.stiffness = 2 * self.pull.diagonal()  # twice, as both ends of a link move at once
 
 
-def make_sides(problem: Problem, W: np.ndarray, C: np.ndarray) -> tuple[Side, Side]:
+def make_sides(
+    problem: Problem, W: np.ndarray, C: np.ndarray, momentum: float = 0
+) -> tuple[Side, Side]:
     pull = sparse.csr_array(problem.gamma * (problem.L + problem.L.T))
     no_pull = sparse.csr_array(pull.shape)
-    return Side(W, problem.word_negatives, pull), Side(C, problem.context_share, no_pull)
+    words = Side(W, problem.word_negatives, pull, momentum)
+    return words, Side(C, problem.context_share, no_pull, momentum)
 
 
 class ColumnSample:
@@ -95,7 +99,7 @@ def step(
         hessian = curvature[:, None] * spread + (problem.l2 + own.stiffness[rows, None] + 1e-9)
         newton = gradient @ axes / hessian
         newton /= np.maximum(1, np.sqrt(newton**2 @ spread))[:, None]  # scores move by 1 at most
-        own.velocity[rows] = MOMENTUM * own.velocity[rows] - rate * newton @ axes.T
+        own.velocity[rows] = own.momentum * own.velocity[rows] - rate * newton @ axes.T
         moved[rows], own.curvature[rows] = own.vectors[rows] + own.velocity[rows], curvature
 
     list(pool.map(move, blocks))
@@ -108,11 +112,12 @@ def solve_scalable(
     C: np.ndarray,
     sweeps: int,
     samples: int,
+    momentum: float,
     rng: np.random.Generator,
     threads: int | None = None,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield (W, C) after each sweep. The result does not depend on the number of threads."""
-    words, contexts = make_sides(problem, W, C)
+    words, contexts = make_sides(problem, W, C, momentum)
     for sweep in range(sweeps):
         rate = STEP * min(1, (sweeps - sweep) / (1 + DECAY_SHARE * sweeps))
         with thread_pool(threads) as pool:

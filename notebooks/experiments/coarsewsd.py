@@ -65,10 +65,14 @@ def corpus() -> Corpus:
     return Corpus.from_files(cached_text("coarsewsd", Path(__file__).read_text("utf-8"), passages))
 
 
+def fit_base(text: Corpus) -> WordVectors:
+    return fit_vectors(KbEMF(gamma=0, momentum=0.5), count_pairs(text)).vectors_
+
+
 @cache
 def base_vectors() -> WordVectors:
-    """Skip-gram's objective with no lexicon, at the library's defaults."""
-    return fit_vectors(KbEMF(gamma=0), count_pairs(corpus())).vectors_
+    """Skip-gram's objective with no lexicon."""
+    return fit_base(corpus())
 
 
 def notes(**settings: object) -> dict:

@@ -9,10 +9,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from book import ladder, pseudowords
-from book.models import fit_senses, fit_vectors
+from book.models import fit_senses
 from experiments import coarsewsd, paper_trial, scws
 from experiments.record import run_grid
-from lexsense import KbEMF, MixtureSenses, SenseModel, count_pairs, tokenize
+from lexsense import MixtureSenses, SenseModel, tokenize
 from lexsense.vectors import unit
 
 SEEDS = (0, 1, 2)
@@ -87,7 +87,7 @@ def measure_agreement(word: str) -> pd.DataFrame:
 def measure_pseudowords(seed: int) -> pd.DataFrame:
     corpus = coarsewsd.corpus()
     made = pseudowords.make(corpus, coarsewsd.base_vectors(), pseudowords.one_meaning(corpus, 120))
-    vectors = fit_vectors(KbEMF(gamma=0), count_pairs(made.corpus)).vectors_
+    vectors = coarsewsd.fit_base(made.corpus)
     estimator = MixtureSenses(focus=made.words, min_count=None, examples=0, random_state=seed)
     return made.scores(estimator.fit(made.corpus, vectors).model_).reset_index()
 

@@ -37,5 +37,5 @@ dependencies:
   - ruff
   - pip
   - pip:
-      # conda-forge's gensim 4.4.0 prints "Exception ignored" throughout training.
+      # conda-forge's gensim 4.4.0 prints "Exception ignored" all through training; this one seldom does.
       - gensim>=4.4

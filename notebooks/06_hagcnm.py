@@ -104,10 +104,11 @@ found.round(1).rename_axis(columns="perplexity on")
 # %%
 real, shuffled, random = found.loc["trained"]
 say(f"""The trained network scores {real:.1f} on English, {shuffled:.1f} on shuffled text and {random:.1f} on
-random words. Whatever it has gained on those two cannot be knowledge of which words go together.""")
+random words. Whatever it has gained on shuffled text cannot be knowledge of which words go together.""")
 
 # %% [markdown]
-# We can go further and *train* on the control texts. We also try two other readings of the paper from
+# Random text is mostly rare words, which this network has seldom met. To be fair to the controls, we can
+# *train* on them. We also try two other readings of the paper from
 # chapter 5: one hides the target from the convolutions, and one lets attention weights be negative.
 # These runs are short, and all of one length.
 
@@ -158,11 +159,11 @@ say(
 # %%
 network = trained.model_.network
 with torch.no_grad():
-    nonsense = controls.scramble(trained.held_out_, "random", len(network.base))
+    nonsense = controls.scramble(trained.held_out_, "shuffled", len(network.base))
     composites = network.composites(torch.tensor(nonsense))
     attention, likeness = network.context_attention(composites), composites @ composites.mT
 others = ~torch.eye(nonsense.shape[1], dtype=torch.bool)
-say(f"""In windows of random words, the inner product of a target with the other words averages
+say(f"""In windows of shuffled words, the inner product of a target with the other words averages
 {likeness[:, others].mean():.2f}. Weighted by the network's attention, it is {(attention * likeness).sum(dim=2).mean():.2f}.""")
 
 # %% [markdown]
@@ -186,15 +187,17 @@ say(f"""In windows of random words, the inner product of a target with the other
 # - **Adjusted Rand index** (ARI): how well two ways of grouping the sentences agree. It is 1 if they are
 #   the same, and 0 for chance.
 #
-# First, we trained until the held-out loss had stopped falling for three checks in a row.
+# First, we trained for three passes over the text. By then the paper's schedule has cut the learning rate
+# to a twentieth, and the held-out loss has all but stopped falling. The tables call this run *converged*.
 
 # %%
 long_run = recorded.convergence()
+last = long_run["held-out windows"].iloc[[-4, -1]]
 show(
     plots.lines({"perplexity": long_run}, log="y"),
     "hagcnm_convergence",
-    f"""On Wikipedia, held-out perplexity settles at {long_run["held-out windows"].iloc[-1]:.1f} after
-    {long_run.index[-1]:.0f} million tokens.""",
+    f"""On Wikipedia, held-out perplexity is {last.iloc[0]:.2f} after {last.index[0]:.0f} million tokens, and
+    {last.iloc[1]:.2f} after {last.index[1]:.0f} million. It does not reach the paper's figure.""",
 )
 
 # %% [markdown]
@@ -217,12 +220,14 @@ favourite sense takes at least {readings["largest share (%)"].min():.0f}% of its
 recorded.controls()
 
 # %% [markdown]
-# With the target hidden and a softmax, both shortcuts are closed. That model does better on English than
-# on shuffled text, and its perplexity is nowhere near 1.
+# Even the converged network cannot tell English from shuffled text. Without the softmax, a network trained on
+# random words does nearly as well on them as one trained on English does on English. With the target hidden
+# *and* a softmax, both shortcuts are closed: that model does better on English than on shuffled text, and its
+# perplexity is nowhere near 1.
 #
 # ## Summary
 #
-# - HAGCNM's perplexity falls on held-out English, and falls about as far on text with no language in it.
+# - HAGCNM's perplexity falls on held-out English, and falls about as far on the same words shuffled.
 # - The wrong answers are the context itself, so elimination reaches the paper's figure with no learning.
 # - Under no reading that we tried do the senses follow meaning. Chapter 7 shows what they do instead, and
 #   chapter 8 changes the model until they do.

@@ -49,4 +49,6 @@ $(READY): environment.yml
 	rm -rf "$(ENV)"
 	"$(INSTALLER)" env create --yes --prefix "$(ENV)" --file environment.yml
 	$(PYTHON) -m pip install --no-deps --editable .
+# Copying made the packages' bytecode stale. A few of their test files are meant not to compile.
+	$(PYTHON) -m compileall -qq -j0 "$(ENV)/lib" || true
 	touch "$@"

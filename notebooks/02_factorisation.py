@@ -186,16 +186,16 @@ errors.agg(["size", "mean"]).set_axis(["cells", "mean error"], axis=1).rename_ax
 # that is mostly luck, and missing it is a virtue.
 #
 # Which matrix holds "the" word vectors? word2vec keeps $W$ and discards $C$. Since $X$ is
-# symmetric, both describe the same words, and their sum is less noisy. The book uses $W + C$,
-# with the mean vector subtracted.
+# symmetric, both describe the same words, so we can also add them, as GloVe does. The book uses $W + C$,
+# with the mean vector subtracted. Here the choice makes little difference; in chapter 4 it will.
 
 # %%
 vectors = {"W": WordVectors(counts.words, model.W_), "W + C, centred": model.vectors_}
 shared.scores(vectors | {"the same, with the power 0.75": shared.base_vectors()})
 
 # %% [markdown]
-# Compare these with chapter 1. On the default corpus EMF answers more analogies, and the plain SVD does as
-# well or better on the rated pairs: it is a baseline to respect. These are single runs, and differences of
+# Compare these with chapter 1. On the default corpus EMF answers more analogies, but the plain SVD is not
+# far behind on the rated pairs: it is a baseline to respect. These are single runs, and differences of
 # a point or two on the rated pairs are within their noise.
 #
 # The equality that we proved is between *losses*, in expectation. It does not say that two

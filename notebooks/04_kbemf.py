@@ -215,7 +215,7 @@ show(
     plots.lines({name: column.unstack(0) for name, column in curves.items()}, marker="o"),
     "kbemf_loss",
     """The dictionary costs little in the fit to the counts (left), and shortens the links a lot (right).
-    The steps are large and rest on a sample, so the loss can rise until they shrink, in the second half.""",
+    The steps rest on a sample, so the loss levels off, and falls again when they shrink in the second half.""",
     curves.rename_axis(["run", "sweep"]).reset_index(),
 )
 
@@ -237,12 +237,9 @@ pd.DataFrame({f"γ = {g}": [nearest(g, word) for word in words] for g in (0, 3)}
 # vectors. The constraint acts on $W$ alone, so we score $W$ as well as our usual $W + C$, both centred.
 
 # %%
-sweep = {
-    "W + C": shared.scores({g: fit.vectors_ for g, fit in fits.items()}),
-    "W": shared.scores(
-        {g: WordVectors(counts.words, fit.W_ - fit.W_.mean(axis=0)) for g, fit in fits.items()}
-    ),
-}
+both = {g: fit.vectors_ for g, fit in fits.items()}
+only_W = {g: WordVectors(counts.words, fit.W_ - fit.W_.mean(axis=0)) for g, fit in fits.items()}
+sweep = {"W + C": shared.scores(both), "W": shared.scores(only_W)}
 show(
     plots.gamma_sweep(sweep),
     "gamma_sweep",
@@ -251,17 +248,20 @@ show(
 )
 
 # %%
-for name, column in sweep["W + C"].dropna(axis=1).items():
-    say(f"""- **{name}**, with $W + C$: {column[0]} without the dictionary, {column.max()} at its best
-    (γ = {column.idxmax():g}), and {column.iloc[-1]} at γ = {column.index[-1]:g}.""")
+for matrix, scores in sweep.items():
+    changes = ", ".join(f"{name.split()[0]} by {s[1] - s[0]:+.1f}" for name, s in scores.items())
+    say(f"- With ${matrix}$, going from γ = 0 to γ = 1 changes {changes}.")
 
 # %% [markdown]
+# So the dictionary is a trade, not a gift: what it adds to *similarity* it can take from *relatedness*, and
+# $W$ feels both more than $W + C$ does. Too much of it harms everything, as the paper says.
+#
 # Two cautions. Picking the best $\gamma$ from these curves and quoting its score would be tuning
 # on the test. And WordNet links many of the very pairs that SimLex asks about, so a gain may be
-# the dictionary showing through, not better vectors in general. We can look.
+# the dictionary showing through, not better vectors in general. We can look, at $W$.
 
 # %%
-kbemf_runs.linked_and_unlinked({f"γ = {g}": fits[g].vectors_ for g in (0, 1, 10)}, S)
+kbemf_runs.linked_and_unlinked({f"γ = {g}": only_W[g] for g in (0, 1, 10)}, S)
 
 # %% [markdown]
 # The gain *within* each column can be smaller than the gain on the whole test. The rest comes from lifting

@@ -197,15 +197,15 @@ show(
 #
 # No word draws on itself, so $p_i$ seems to be made of the context alone. But the *weights* come from
 # convolutions that ran over the whole window, word $i$ included. If we swap the word that is to be
-# predicted, an honest prediction of it should not change.
+# predicted, an honest prediction of it should not change. We try that at each place in turn.
 
 # %%
-at = N // 2 - 1
-swapped = ids.clone()
-swapped[0, at] = model.vectors.row(stranger := shared.known("government", 9)[0])
-moved = (network.context_attention(network.composites(swapped))[0, at] - a1[at]).abs().sum() / 2
-say(f"""With *{plain(stranger)}* in place of *{plain(words[at])}*, {moved:.0%} of the attention that predicts
-that word goes elsewhere. The network can peek. Chapter 6 measures what that is worth.""")
+stranger = shared.known("government", 9)[0]
+swapped = ids.repeat(N, 1).fill_diagonal_(model.vectors.row(stranger))  # copy i loses word i
+after = network.context_attention(network.composites(swapped))[range(N), range(N)]
+moved = (after - a1).abs().sum(dim=1) / 2
+say(f"""With *{plain(stranger)}* in a word's place, {moved.mean():.0%} of the attention that predicts that place
+goes elsewhere, on average, and at most {moved.max():.0%}. The network can peek. Chapter 6 measures what that is worth.""")
 
 # %% [markdown]
 # ## What the paper says, and what we had to choose

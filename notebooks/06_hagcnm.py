@@ -60,7 +60,7 @@ curves = pd.DataFrame(
     }
 ).set_axis(pd.Index(history["tokens"] / 1e6, name="millions of tokens"))
 show(
-    plots.lines({"perplexity": np.exp(curves)}, log="y"),
+    plots.lines({"perplexity": np.exp(curves)}),
     "hagcnm_loss",
     f"""Over {history["tokens"].iloc[-1]:,} tokens, held-out perplexity falls from
     {np.exp(history["held_out"].iloc[0]):.1f} to {np.exp(history["held_out"].iloc[-1]):.1f}.""",
@@ -82,6 +82,8 @@ shared.scores(
 )
 
 # %% [markdown]
+# A first warning: here the perplexity fell, and the trained offsets score no better than the untrained ones.
+#
 # ## Controls: take the language away
 #
 # A **control** is a version of the experiment that *should* fail. We make two. *Shuffled* text has the
@@ -145,13 +147,13 @@ def loss_by_elimination(window, kappa=20):
     return -log_softmax([p @ target, *(M @ p)])[0]
 
 
-noise = np.random.default_rng(0).normal(size=(1000, 20, 100))
-say(
-    f"Perplexity, with no text and no training: **{np.exp(np.mean([*map(loss_by_elimination, noise)])):.2f}**."
-)
+for d in (100, 200):
+    noise = np.random.default_rng(0).normal(size=(2000, 20, d))
+    loss = np.mean([loss_by_elimination(window) for window in noise])
+    say(f"- With $d$ = {d}, no text and no training, the perplexity is **{np.exp(loss):.2f}**.")
 
 # %% [markdown]
-# That is the paper's range. Elimination needs negative weights, which is why the reading without a
+# The paper has $d$ = 200, and there this matches its figure. Elimination needs negative weights, which is why the reading without a
 # softmax does so well on random words. With a softmax the weights are positive, and the network takes
 # the other shortcut, which chapter 5 found: it peeks at the target, and attends to whichever context
 # words happen to resemble it. We can see that directly.
@@ -194,7 +196,7 @@ say(f"""In windows of shuffled words, the inner product of a target with the oth
 long_run = recorded.convergence()
 last = long_run["held-out windows"].iloc[[-4, -1]]
 show(
-    plots.lines({"perplexity": long_run}, log="y"),
+    plots.lines({"perplexity": long_run}),
     "hagcnm_convergence",
     f"""On Wikipedia, held-out perplexity is {last.iloc[0]:.2f} after {last.index[0]:.0f} million tokens, and
     {last.iloc[1]:.2f} after {last.index[1]:.0f} million. It does not reach the paper's figure.""",
@@ -244,7 +246,7 @@ recorded.controls()
 #
 # </details>
 #
-# **2.** Run `loss_by_elimination` on noise with 21 dimensions in place of 100. Why is it worse?
+# **2.** Run `loss_by_elimination` on noise with 21 dimensions. Why is it worse?
 #
 # <details><summary>Answer</summary>
 #

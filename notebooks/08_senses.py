@@ -55,7 +55,7 @@ results = {}
 def climb(*rungs):
     for rung in rungs:
         results[rung] = ladder.measure(rung, made, vectors)
-    live = pd.DataFrame(results).T
+    live = pd.DataFrame(results).T.tail(len(rungs) + 1)  # with the rung before, to compare
     return pd.concat(
         {"made-up words, live": live, "CoarseWSD, recorded": recorded.ladder().loc[live.index]},
         axis=1,
@@ -81,7 +81,7 @@ climb("rivals from the corpus", "context chooses the sense", "no leak into the p
 
 # %% [markdown]
 # An honest task is not enough: the first change does nothing by itself. The senses part when the context
-# chooses among them. Closing the leak earns nothing on CoarseWSD either, and we would drop it but for
+# chooses among them. Closing the leak even costs a little, and we would drop that change but for
 # what it allows next.
 #
 # ## One word at a time
@@ -142,7 +142,7 @@ climb("split the window", "learn a prior", "shrink offsets")
 # word's weight.
 
 # %%
-climb("senses attend to context", "gated convolution").tail(3)
+climb("senses attend to context", "gated convolution")
 
 # %%
 show(
@@ -204,9 +204,9 @@ say(recorded.bert_verdict())
 recorded.scws()
 
 # %% [markdown]
-# Training the senses helps, but **looking at the sentence does not**: the plain mean of a word's senses does
-# as well or better. So the gain on SCWS comes from better vectors for words as a whole, and is no evidence
-# that senses are chosen well.
+# This one is not a success. Whitening costs our base vectors several points, and training only wins them
+# back, to about where the paper's model starts. And **looking at the sentence does not help**: the plain mean
+# of a word's senses does as well or better. SCWS gives no evidence that our senses are chosen well.
 #
 # ## Does it depend on the seed?
 #

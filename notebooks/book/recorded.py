@@ -79,14 +79,14 @@ def test_scores() -> pd.DataFrame:
 
     def summary(values: pd.Series, digits: int) -> str:
         spread = f" ± {values.std():.{digits}f}" if len(values) > 1 else " (one seed)"
-        return f"{values.mean():.{digits}f}{spread}"
+        return f"{values.mean():z.{digits}f}{spread}"
 
     groups = seeds.groupby("method", sort=False)
     return pd.DataFrame({name: groups[name].agg(summary, n) for name, n in DIGITS.items()})
 
 
 def test_by_word() -> pd.DataFrame:
-    means = _test_runs().groupby(["method", "word"])[list(DIGITS)].mean().round(DIGITS)
+    means = _test_runs().groupby(["method", "word"])[list(DIGITS)].mean().round(DIGITS) + 0
     shown = ("k-means on contexts", "ours", "k-means on DistilBERT")
     return pd.concat({method: means.loc[method] for method in shown}, axis=1)
 

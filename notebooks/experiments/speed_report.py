@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import LogLocator
 
 from book import plots
 from book.settings import ROOT
@@ -104,7 +105,8 @@ def draw() -> None:
         axes.set(
             xscale="log", xlabel="seconds, from text to saved vectors", title=f"Centred {matrix}"
         )
-        axes.set_xticks([10, 20, 50, 100, 200], [10, 20, 50, 100, 200])
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter(plots.PLAIN_NUMBER)
         axes.minorticks_off()
     row[0].set_ylabel("mean of five benchmark scores")
     row[0].legend()

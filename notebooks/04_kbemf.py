@@ -214,8 +214,8 @@ curves = pd.concat(
 show(
     plots.lines({name: column.unstack(0) for name, column in curves.items()}, marker="o"),
     "kbemf_loss",
-    """The dictionary costs little in the fit to the counts (left), and shortens the links a lot (right).
-    The steps rest on a sample, so the loss levels off, and falls again when they shrink in the second half.""",
+    """The dictionary costs little in the fit to the counts (left), and shortens the links (right), in part by
+    shrinking all of $W$. The steps rest on a sample, so the loss levels off, and falls again when they shrink in the second half.""",
     curves.rename_axis(["run", "sweep"]).reset_index(),
 )
 
@@ -254,7 +254,7 @@ for matrix, scores in sweep.items():
 
 # %% [markdown]
 # So the dictionary is a trade, not a gift: what it adds to *similarity* it can take from *relatedness*, and
-# $W$ feels both more than $W + C$ does. Too much of it harms everything, as the paper says.
+# $W$ feels both more than $W + C$ does. Past some point every score falls, as the paper says.
 #
 # Two cautions. Picking the best $\gamma$ from these curves and quoting its score would be tuning
 # on the test. And WordNet links many of the very pairs that SimLex asks about, so a gain may be

@@ -126,8 +126,8 @@ table.rename_axis("sense").round(2)
 # %%
 for name in models:
     lean, share = table[name]["fruit words"] - table[name]["computer words"], table[name]["share"]
-    say(f"""- Under **{name}**, {share[lean > 0].sum():.0%} of the uses go to senses on the side of the fruit
-    words, and {share[lean <= 0].sum():.0%} to senses on the side of the computer words.""")
+    say(f"""- Under **{name}**, {share[lean > 0.2].sum():.0%} of the uses go to senses that are nearer to the fruit
+    words by 0.2 or more, and {share[lean < -0.2].sum():.0%} to senses that much nearer to the computer words.""")
 
 # %% [markdown]
 # ## Do the senses fit the sentences?
@@ -155,6 +155,9 @@ uses = [(apple, sentence) for sentence in sentences]
 pd.DataFrame({name: model.predict(uses) for name, model in models.items()}, sentences)
 
 # %% [markdown]
+# Our model reads a context as a weighted bag of words, so a short one can fool it. The last sentence is a
+# trap, since *rose* is also a flower: trained on Wikipedia, the model gives it the fruit sense.
+#
 # ## Any word
 #
 # Change `word` and run the cell; it trains in seconds. With no landmarks given, the plot takes each

@@ -76,8 +76,8 @@ show(
 paper.neighbours(apple)
 
 # %% [markdown]
-# Read the shares first. A sense that is never chosen gets almost no gradient, so it stays by the base vector
-# and keeps its mixed neighbours. The one that takes the uses travels, but to wherever makes chapter 6's quiz
+# Read the shares first: one sense takes nearly every use. The others move with it at first, while the weights
+# are still even, and keep their mixed neighbours. The winner travels to wherever makes chapter 6's quiz
 # easier, and that need have nothing to do with meaning.
 #
 # ## Our model

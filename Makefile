@@ -4,15 +4,12 @@ INSTALLER ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -
 READY := $(ENV)/.ready
 PYTHON := "$(ENV)/bin/python"
 
-KEPT_FIGURES := apple apple_paper gamma_sweep kbemf_loss hagcnm_loss
-ONLY ?= paper_trial sense_scores
-
 export PATH := $(ENV)/bin:$(PATH)
 # NLTK refuses to read a data file that is a hard link, which is what the installers make.
 export MAMBA_ALWAYS_COPY := true
 export CONDA_ALWAYS_COPY := true
 
-.PHONY: book test lab bench notebooks wikipedia results environment
+.PHONY: book test lab bench notebooks wikipedia results figures environment
 
 book: $(READY)
 	cd notebooks && $(PYTHON) -m book.build
@@ -27,7 +24,7 @@ lab: $(READY)
 	$(PYTHON) -m jupyterlab --ServerApp.root_dir=. notebooks/01_counts.ipynb $(LAB_FLAGS)
 
 bench: $(READY)
-	cd notebooks && $(PYTHON) -m experiments speed
+	cd notebooks && $(PYTHON) -m experiments speed && $(PYTHON) -m book.figures
 
 notebooks: $(READY)
 	cd notebooks && $(PYTHON) -m book.build --save
@@ -36,11 +33,12 @@ wikipedia: $(READY)
 	$(if $(LEXSENSE_DATA),,$(error Set LEXSENSE_DATA to a folder that holds enwiki/; see docs/data.md))
 	cd notebooks && LEXSENSE_CORPUS="$$LEXSENSE_DATA/enwiki" LEXSENSE_SIZE=full \
 		$(PYTHON) -m book.build --output ../build/wikipedia
-	cd build/wikipedia/figures && for name in $(KEPT_FIGURES); do \
-		cp $$name.png $$name.svg ../../../figures/ && cp data/$$name.csv ../../../figures/data/ || exit; done
 
 results: $(READY)
 	cd notebooks && $(PYTHON) -m experiments $(ONLY)
+
+figures: $(READY)
+	cd notebooks && $(PYTHON) -m book.figures
 
 environment: $(READY)
 

@@ -216,7 +216,6 @@ show(
     "kbemf_loss",
     """The dictionary costs little in the fit to the counts (left), and shortens the links (right), in part by
     shrinking all of $W$. The steps rest on a sample, so the loss levels off, and falls again when they shrink in the second half.""",
-    curves.rename_axis(["run", "sweep"]).reset_index(),
 )
 
 # %%
@@ -244,7 +243,6 @@ show(
     plots.gamma_sweep(sweep),
     "gamma_sweep",
     "Benchmark scores against γ, from one run each. The first point of each line is plain EMF.",
-    pd.concat(sweep, names=["matrix", "gamma"]).reset_index(),
 )
 
 # %%

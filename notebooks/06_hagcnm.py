@@ -64,7 +64,6 @@ show(
     "hagcnm_loss",
     f"""Over {history["tokens"].iloc[-1]:,} tokens, held-out perplexity falls from
     {np.exp(history["held_out"].iloc[0]):.1f} to {np.exp(history["held_out"].iloc[-1]):.1f}.""",
-    history,
 )
 
 # %% [markdown]

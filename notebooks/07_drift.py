@@ -65,7 +65,6 @@ show(
     f"""(a) The single vector of *{plain(apple)}* among the landmarks. (b) Its senses under the paper's model, from
     their starts (hollow) to their ends (filled). A percentage is the share of the word's uses that a sense
     takes, and a dotted path is a sense that is almost never chosen.""",
-    paper.neighbours(apple).reset_index(),
 )
 
 # %% [markdown]
@@ -88,7 +87,6 @@ show(
     "apple",
     f"""The same figure for our model, trained on {plain(shared.CORPUS_NAME)} with no labels. The tangle at
     a path's end is the noise of small batches, which dies down with the learning rate.""",
-    ours.neighbours(apple).reset_index(),
 )
 
 # %%

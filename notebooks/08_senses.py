@@ -26,7 +26,7 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from book import ladder, plots, recorded, shared
-from book.display import plain, say, show, source
+from book.display import plain, say, show, show_recorded, source
 from lexsense import SenseMixture
 
 # %% [markdown]
@@ -145,13 +145,7 @@ climb("split the window", "learn a prior", "shrink offsets")
 climb("senses attend to context", "gated convolution")
 
 # %%
-show(
-    plots.rungs(
-        recorded.ladder_by_seed(), {"accuracy": "accuracy (%)", "ari": "adjusted Rand index"}
-    ),
-    "ladder",
-    "The whole ladder on CoarseWSD's training split. Each rung keeps the changes above it, and each dot is one seed.",
-)
+show_recorded("ladder")
 
 # %% [markdown]
 # A ladder credits whichever change comes first. The sterner test is to take each part out of the finished
@@ -243,7 +237,6 @@ show(
     ),
     "separation",
     f"Each dot is a word. The dotted line is the real word *{plain(apple)}*.",
-    scores.reset_index(),
 )
 
 # %%

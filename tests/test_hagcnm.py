@@ -18,6 +18,7 @@ READINGS = [
     {"context_kernel": 1},
     {"hide_target": True},
     {"mask_repeats": False},
+    {"residual": True},
 ]
 
 
@@ -30,8 +31,9 @@ def make(kind=HAGCNM, n_senses=4, **reading):
     return network
 
 
-def test_the_loss_matches_a_naive_loop():
-    network, window = make().eval(), [3, 7, 3, 11, 20]
+@pytest.mark.parametrize("residual", [False, True])
+def test_the_loss_matches_a_naive_loop(residual):
+    network, window = make(residual=residual).eval(), [3, 7, 3, 11, 20]
     for norm in network.modules():
         if isinstance(norm, torch.nn.BatchNorm1d):
             norm.running_mean.normal_(0, 0.1), norm.running_var.uniform_(0.5, 1.5)
@@ -48,7 +50,7 @@ def test_the_loss_matches_a_naive_loop():
             A, B = normalise(
                 layer.norm, sum(kernel[:, :, j - i + 2] @ rows[j] for j in near)
             ).chunk(2)
-            outputs.append(A * B.sigmoid())
+            outputs.append(A * B.sigmoid() + residual * rows[i])
         return outputs
 
     senses = [network.base[w] + network.offsets[w].view(4, 6) for w in window]

@@ -1,8 +1,11 @@
 """The drift figure: one vector among landmark words, then its senses moving apart."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import pandas as pd
 from adjustText import adjust_text
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -31,68 +34,81 @@ def choose_landmarks(model: SenseModel, word: str, per_sense: int = 4) -> list[s
 
 def plot_drift(model: SenseModel, word: str, landmarks: Landmarks | None = None) -> Figure:
     """Two panels in one PCA. `landmarks` is a list of words, or named groups of them."""
-    plane = Plane(model, word, landmarks)
-    figure = Figure(figsize=(11, 4.8), layout="constrained")
-    left, right = figure.subplots(1, 2, sharex=True, sharey=True)
-    labels = {left: plane.draw_single(left), right: plane.draw_senses(right)}
     trained = {"paper": "the paper's model", "mixture": "our model"}[model.network.KIND]
-    left.set_title("(a) One vector")
-    right.set(title=f"(b) Its senses during training: {trained}", ylabel="")
-    if any(plane.groups):
-        legend = figure.legend(
-            *left.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
-    figure.draw_without_rendering()
-    for axes, texts in labels.items():
-        spread_labels(axes, texts)
-    return figure
+    return Plane.of(model, word, landmarks).figure(trained)
 
 
+@dataclass(frozen=True, eq=False)
 class Plane:
-    """The PCA of a word, its landmarks and its senses' ends. Drawing returns the labels made."""
+    """A word, its landmarks and its senses' paths in two dimensions. Drawing returns the labels."""
 
-    def __init__(self, model: SenseModel, word: str, landmarks: Landmarks | None) -> None:
-        self.word, self.path, self.shares = word, unit(model.path(word)), model.shares(word)
-        landmarks = landmarks or choose_landmarks(model, word)
-        self.groups = dict(landmarks) if isinstance(landmarks, Mapping) else {"": landmarks}
-        names = [word, *(name for group in self.groups.values() for name in group)]
-        self.places = {name: unit(model.vectors[name]) for name in names}
-        if len(self.places) < 3 or self.path.shape[2] < 2:
+    points: pd.DataFrame  # role ("word", "landmark" or "sense"), group, name, x, y
+    variance: Sequence[float]
+    shares: Sequence[float]
+
+    @classmethod
+    def of(cls, model: SenseModel, word: str, landmarks: Landmarks | None = None) -> Self:
+        """The PCA is that of the word, its landmarks and its senses' ends."""
+        path, landmarks = unit(model.path(word)), landmarks or choose_landmarks(model, word)
+        groups = landmarks if isinstance(landmarks, Mapping) else {"": landmarks}
+        rows = [("word", "", word)]
+        rows += [("landmark", group, name) for group, names in groups.items() for name in names]
+        places = {name: unit(model.vectors[name]) for *_, name in rows}
+        if len(places) < 3 or path.shape[2] < 2:
             raise LexsenseError("A drift plot needs two landmarks and two dimensions, at least.")
-        self.pca = PCA(2, svd_solver="full").fit(np.vstack([*self.places.values(), *self.path[-1]]))
+        pca = PCA(2, svd_solver="full").fit(np.vstack([*places.values(), *path[-1]]))
+        x, y = pca.transform(
+            np.vstack([*(places[name] for *_, name in rows), *path.swapaxes(0, 1)])
+        ).T
+        rows += [("sense", "", f"{word}{sense}") for sense in range(path.shape[1]) for _ in path]
+        points = pd.DataFrame(rows, columns=["role", "group", "name"]).assign(x=x, y=y)
+        return cls(points, pca.explained_variance_ratio_.tolist(), model.shares(word).tolist())
+
+    def figure(self, trained: str) -> Figure:
+        figure = Figure(figsize=(11, 4.8), layout="constrained")
+        left, right = figure.subplots(1, 2, sharex=True, sharey=True)
+        labels = {left: self.draw_single(left), right: self.draw_senses(right)}
+        left.set_title("(a) One vector")
+        right.set(title=f"(b) Its senses during training: {trained}", ylabel="")
+        if self.points["group"].any():
+            entries = left.get_legend_handles_labels()
+            legend = figure.legend(*entries, loc="outside lower center", ncols=4, frameon=False)
+            for text in legend.get_texts():
+                text.set_parse_math(False)
+        figure.draw_without_rendering()
+        for axes, texts in labels.items():
+            spread_labels(axes, texts)
+        return figure
 
     def draw_single(self, axes: Axes) -> list[Text]:
-        x, y = self.pca.transform([self.places[self.word]])[0]
+        word, x, y = self.points.iloc[0][["name", "x", "y"]]
         axes.scatter(x, y, marker="*", s=220, color="black", zorder=3)
-        label = axes.text(x, y, self.word, weight="bold", fontsize=12, parse_math=False)
-        return [*self._draw_landmarks(axes), label]
+        label = axes.text(x, y, word, weight="bold", fontsize=12, parse_math=False)
+        return [*self.draw_landmarks(axes), label]
 
     def draw_senses(self, axes: Axes) -> list[Text]:
-        texts = self._draw_landmarks(axes)
-        for sense, share in enumerate(self.shares):
-            track = self.pca.transform(self.path[:, sense])
-            texts += _draw_track(axes, track, f"{self.word}{sense}", share, sense)
+        texts = self.draw_landmarks(axes)
+        for sense, (name, track) in enumerate(self.tracks().items()):
+            texts += _draw_track(axes, track, name, self.shares[sense], sense)
         return texts
 
-    def _draw_landmarks(self, axes: Axes) -> list[Text]:
-        x, y = self.pca.explained_variance_ratio_
-        axes.set_xlabel(f"component 1 ({x:.0%} of variance)")
-        axes.set_ylabel(f"component 2 ({y:.0%} of variance)")
+    def tracks(self) -> dict[str, np.ndarray]:
+        senses = self.points.query("role == 'sense'").groupby("name", sort=False)
+        return {name: rows[["x", "y"]].to_numpy() for name, rows in senses}
+
+    def draw_landmarks(self, axes: Axes) -> list[Text]:
+        axes.set_xlabel(f"component 1 ({self.variance[0]:.0%} of variance)")
+        axes.set_ylabel(f"component 2 ({self.variance[1]:.0%} of variance)")
         axes.spines[["top", "right"]].set_visible(False)
         axes.margins(0.14)
-        texts = []
-        for index, (name, words) in enumerate(item for item in self.groups.items() if item[1]):
-            points = self.pca.transform([self.places[word] for word in words])
-            axes.scatter(
-                points[:, 0], points[:, 1], s=22, color="0.5", marker="s^Dv"[index % 4], label=name
-            )
-            texts += [
-                axes.text(x, y, word, color="0.3", fontsize=9, parse_math=False)
-                for word, (x, y) in zip(words, points)
-            ]
-        return texts
+        landmarks = self.points.query("role == 'landmark'")
+        for index, (group, rows) in enumerate(landmarks.groupby("group", sort=False)):
+            marker = "s^Dv"[index % 4]
+            axes.scatter(rows["x"], rows["y"], s=22, color="0.5", marker=marker, label=group)
+        return [
+            axes.text(x, y, word, color="0.3", fontsize=9, parse_math=False)
+            for word, x, y in landmarks[["name", "x", "y"]].to_numpy()
+        ]
 
 
 def spread_labels(axes: Axes, texts: list[Text]) -> None:

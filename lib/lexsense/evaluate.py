@@ -37,31 +37,47 @@ def _comparable(model: WordVectors | Senses) -> tuple[WordVectors, np.ndarray]:
 
 def score_pairs(model: WordVectors | Senses, pairs: Sequence[Pair]) -> Score:
     """Rank correlation of similarity with people's ratings, over the pairs with known words."""
-    vectors, rows = _comparable(model)
-    known = [(a, b, rating) for a, b, rating in pairs if a in vectors and b in vectors]
-    ours = [float(rows[vectors.row(a)] @ rows[vectors.row(b)]) for a, b, _ in known]
-    theirs = [rating for _, _, rating in known]
+    found = pair_similarities(model, pairs)
+    known = ~np.isnan(found)
+    ours, theirs = found[known], np.array([rating for _, _, rating in pairs])[known]
     defined = len(set(ours)) > 1 and len(set(theirs)) > 1
     rho = spearmanr(ours, theirs).statistic if defined else np.nan
-    return Score(100 * float(rho), len(known), len(pairs))
+    return Score(100 * float(rho), len(ours), len(pairs))
+
+
+def pair_similarities(model: WordVectors | Senses, pairs: Sequence[Pair]) -> np.ndarray:
+    """One for each pair, and NaN where a word is unknown."""
+    vectors, rows = _comparable(model)
+    places = ((vectors.find(a), vectors.find(b)) for a, b, _ in pairs)
+    return np.array([np.nan if None in at else rows[at[0]] @ rows[at[1]] for at in places])
 
 
 def score_analogies(
     model: WordVectors | Senses, questions: Sequence[Analogy], *, max_words: int = 30_000
 ) -> Score:
     """How often d is the word nearest to b − a + c, among the first `max_words`, bar a, b and c."""
+    hits = analogy_hits(model, questions, max_words)
+    hits = hits[~np.isnan(hits)]
+    return Score(100 * float(hits.mean()) if len(hits) else np.nan, len(hits), len(questions))
+
+
+def analogy_hits(
+    model: WordVectors | Senses, questions: Sequence[Analogy], max_words: int = 30_000
+) -> np.ndarray:
+    """For each question 1 or 0, and NaN where one of its words is not among the candidates."""
     vectors, rows = _comparable(model)
     rows, lookup = rows[:max_words], vectors.normalised_rows
     first_spelling = np.array([lookup[normalise(word)] for word in vectors.words[:max_words]])
     ids = np.array([[lookup.get(normalise(w), max_words) for w in q] for q in questions], int)
-    ids = ids.reshape(-1, 4)[(ids.reshape(-1, 4) < max_words).all(axis=1)]
+    known = np.flatnonzero((ids.reshape(-1, 4) < max_words).all(axis=1))
     respelled = np.flatnonzero(first_spelling != np.arange(len(rows)))
-    right = 0
-    for a, b, c, d in (ids[first : first + 256].T for first in range(0, len(ids), 256)):
+    hits = np.full(len(questions), np.nan)
+    for batch in (known[first : first + 256] for first in range(0, len(known), 256)):
+        a, b, c, d = ids[batch].T
         similarity = (rows[b] - rows[a] + rows[c]) @ rows.T
         for given in (a, b, c):
             similarity[np.arange(len(a)), given] = -np.inf
             question, other = np.nonzero(given[:, None] == first_spelling[respelled])
             similarity[question, respelled[other]] = -np.inf
-        right += int((first_spelling[similarity.argmax(axis=1)] == d).sum())
-    return Score(100 * right / len(ids) if len(ids) else np.nan, len(ids), len(questions))
+        hits[batch] = first_spelling[similarity.argmax(axis=1)] == d
+    return hits

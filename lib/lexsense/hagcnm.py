@@ -27,6 +27,7 @@ class Reading:
     mask_repeats: bool = True  # another copy of the target is not a wrong answer
     dropout: float = 0.25  # "0.75" is the share kept
     offset_scale: float = 0.02
+    residual: bool = False  # the paper is not silent here: it says that they do harm
 
 
 class Dropout(nn.Dropout):
@@ -42,16 +43,18 @@ class Dropout(nn.Dropout):
 
 
 class GatedConvolution(nn.Module):
-    """Equation (7): a convolution to 2d channels [A B], then A ⊗ σ(B). No residual."""
+    """Equation (7): a convolution to 2d channels [A B], then A ⊗ σ(B)."""
 
-    def __init__(self, dim: int, width: int) -> None:
+    def __init__(self, dim: int, width: int, residual: bool = False) -> None:
         super().__init__()
+        self.residual = residual
         self.convolution = nn.Conv1d(dim, 2 * dim, width, padding=width // 2, bias=False)
         self.norm = nn.BatchNorm1d(2 * dim)
 
     def forward(self, x: Tensor) -> Tensor:  # (sequences, length, d) in and out
         AB = self.norm(self.convolution(x.mT))
-        return glu(AB, dim=1).mT
+        gated = glu(AB, dim=1).mT
+        return x + gated if self.residual else gated
 
 
 class HAGCNM(SenseNetwork):
@@ -62,11 +65,12 @@ class HAGCNM(SenseNetwork):
         self.reading = reading = reading or Reading()
         super().__init__(base, n_senses, reading.offset_scale)
         dim, width = base.shape[1], n_senses // 2 * 2 + 1
-        self.sense_convolution = GatedConvolution(dim, width)
+        self.sense_convolution = GatedConvolution(dim, width, reading.residual)
         self.sense_norm = nn.BatchNorm1d(1)
         self.dropout = Dropout(reading.dropout)
+        width = reading.context_kernel or width
         self.context_convolutions = nn.Sequential(
-            *(GatedConvolution(dim, reading.context_kernel or width) for _ in range(4))
+            *(GatedConvolution(dim, width, reading.residual) for _ in range(4))
         )
         self.context_norm = nn.BatchNorm1d(1)
 

@@ -81,7 +81,8 @@ class FastHAGCNM(HAGCNM):
         mean = share @ rows
         variance = share @ rows.square() - mean.square()
         scale, shift = _scale_and_shift(self.sense_convolution.norm, mean, variance, size)
-        return glu(torch.addcmul(shift, AB, scale))
+        gated = glu(torch.addcmul(shift, AB, scale))
+        return senses.transpose(0, 1) + gated if self.reading.residual else gated
 
     def _pooled(self, Y: Tensor, n_senses: int) -> Tensor:
         """Normalising keeps or reverses the order of the entries, so pool first."""
@@ -100,5 +101,6 @@ class FastHAGCNM(HAGCNM):
         x = composites.transpose(0, 1).contiguous()
         for layer in self.context_convolutions:
             assert isinstance(layer, GatedConvolution)
-            x = glu(layer.norm(convolve(layer, x).flatten(0, 1))).view(x.shape)
+            gated = glu(layer.norm(convolve(layer, x).flatten(0, 1))).view(x.shape)
+            x = x + gated if layer.residual else gated
         return x.transpose(0, 1)

@@ -1,13 +1,23 @@
 """Results on disk, named by a hash of all that they depend on: inputs, settings and code."""
 
+import ast
 import hashlib
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
+import lexsense
 from lexsense.files import cache_folder, replacing
+
+_SHARED = ("sense_training", "sense_network", "uses")
+MODULES = {
+    "KbEMF": ("kbemf", "objective", "scalable", "cells", "simd", "exact"),
+    "PaperSenses": (*_SHARED, "paper_training", "hagcnm", "hagcnm_fast", "nesterov"),
+    "MixtureSenses": (*_SHARED, "senses", "mixture_training", "mixture"),
+}
 
 
 def fingerprint(*parts: object) -> str:
@@ -18,6 +28,14 @@ def fingerprint(*parts: object) -> str:
         digest.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
         digest.update(b"\0")
     return digest.hexdigest()[:20]
+
+
+@cache
+def library_code(*kinds: str) -> str:
+    """The library's code for these models, or for all, less its layout and comments."""
+    modules = (module for kind in kinds or MODULES for module in MODULES[kind])
+    files = (Path(lexsense.__file__).with_name(f"{module}.py") for module in modules)
+    return fingerprint(*(ast.dump(ast.parse(file.read_text("utf-8"))) for file in files))
 
 
 def cached_text(name: str, key: str, passages: Callable[[], Iterable[str]]) -> Path:

@@ -8,12 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 from IPython.display import Image, Markdown, display
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from book import shared
-from book.settings import FIGURES, SIZE
-from experiments.record import save
+from book import gallery, plots
+from book.settings import FIGURES
 
 pd.set_option(
     "display.max_colwidth", 220, "display.precision", 3, "display.html.use_mathjax", False
@@ -36,16 +34,15 @@ def source(*objects: object) -> None:
     display(Markdown(f"```python\n{code}```"))
 
 
-def show(figure: Figure, name: str, caption: str, numbers: pd.DataFrame | None = None) -> None:
+def show(figure: Figure, name: str, caption: str) -> None:
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=90)
     display(Image(picture.getvalue(), alt=" ".join(caption.split())))
     say(f"**Figure.** {caption}")
-    if not FIGURES:
-        return
-    figure.savefig(Path(FIGURES, f"{name}.png"), dpi=150)
-    with rc_context({"svg.hashsalt": name}):
-        figure.savefig(Path(FIGURES, f"{name}.svg"), metadata={"Date": None})
-    if numbers is not None:
-        notes = {"corpus": shared.CORPUS_NAME, "sha256": shared.corpus().checksum, "size": SIZE}
-        save(name, numbers, notes | {"seed": 0}, Path(FIGURES, "data"))
+    if FIGURES:
+        plots.save(figure, Path(FIGURES, name))
+
+
+def show_recorded(name: str) -> None:
+    """A figure of figures/, drawn again from its numbers."""
+    show(gallery.FIGURES[name][0](), f"recorded_{name}", gallery.caption(name))

@@ -1,41 +1,25 @@
 """Fitting through the cache, so that every chapter opens alone and a second run is quick."""
 
-import ast
 import copy
 import json
 import zipfile
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-import lexsense
-from book.cache import fingerprint
+from book.cache import MODULES, fingerprint, library_code
 from lexsense import Corpus, Counts, KbEMF, SenseModel, WordVectors
 from lexsense.estimator import Estimator
 from lexsense.files import cache_folder, replacing
 
 _DAMAGED = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
-_SHARED = ("sense_training", "sense_network", "uses")
-_CODE = {
-    "KbEMF": ("kbemf", "objective", "scalable", "cells", "simd", "exact"),
-    "PaperSenses": (*_SHARED, "paper_training", "hagcnm", "hagcnm_fast", "nesterov"),
-    "MixtureSenses": (*_SHARED, "senses", "mixture_training", "mixture"),
-}
-
-
-@cache
-def _code(kind: str) -> str:
-    """The library's code for a model, less its layout and comments."""
-    files = (Path(lexsense.__file__).with_name(f"{module}.py") for module in _CODE[kind])
-    return fingerprint(*(ast.dump(ast.parse(file.read_text("utf-8"))) for file in files))
 
 
 def cache_entry(estimator: Estimator, *inputs: object) -> Path:
-    kind = next(base.__name__ for base in type(estimator).__mro__ if base.__name__ in _CODE)
+    kind = next(base.__name__ for base in type(estimator).__mro__ if base.__name__ in MODULES)
     settings = estimator.get_params() | {"verbose": None, "threads": None}
-    return cache_folder() / f"{kind}-{fingerprint(_code(kind), settings, *inputs)}.npz"
+    return cache_folder() / f"{kind}-{fingerprint(library_code(kind), settings, *inputs)}.npz"
 
 
 def cached_arrays(path: Path, compute: Callable[[], dict]) -> dict[str, np.ndarray]:

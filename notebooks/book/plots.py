@@ -1,6 +1,7 @@
 """The book's plots, in one style, so that a cell shows only the idea."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -27,10 +28,17 @@ PLAIN_NUMBER = matplotlib.ticker.FuncFormatter(lambda value, _: f"{value:,.10g}"
 
 
 def panels(
-    n: int = 1, width: float = 7, height: float = 3.8, **options: object
+    n: int = 1, width: float = 7, height: float = 3.8, rows: int = 1, **options: object
 ) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(width, height), layout="constrained")
-    return figure, list(figure.subplots(1, n, squeeze=False, **options)[0])
+    return figure, list(figure.subplots(rows, n, squeeze=False, **options).flat)
+
+
+def save(figure: Figure, path: Path) -> None:
+    """As PNG and SVG, with nothing in them that changes from one run to the next."""
+    figure.savefig(path.with_suffix(".png"), dpi=200)
+    with matplotlib.rc_context({"svg.hashsalt": path.name}):
+        figure.savefig(path.with_suffix(".svg"), metadata={"Date": None})
 
 
 def _draw_lines(axes: Axes, table: pd.DataFrame, ylabel: str, log: str, marker: str) -> None:
@@ -161,6 +169,36 @@ def rungs(table: pd.DataFrame, measures: dict[str, str]) -> Figure:
     return figure
 
 
+def forest(
+    table: pd.DataFrame, rows: str, series: str, value: str, xlabel: str, across: int = 6
+) -> Figure:
+    """Dots with intervals: a panel for each "panel", and in each row a mark for each series."""
+    names, kinds, titles = (list(table[column].unique()) for column in (rows, series, "panel"))
+    ends = [f"{value}_{end}" if f"{value}_{end}" in table else end for end in ("low", "high")]
+    down, across = -(-len(titles) // across), min(across, len(titles))
+    height = 0.9 + down * (0.8 + len(names) * (0.17 + 0.09 * len(kinds)))
+    figure, grid = panels(across, min(12, 3 + 2 * across), height, down, sharey=True)
+    for axes, title in zip(grid, titles):
+        for index, kind in enumerate(kinds):
+            marks = table[(table["panel"] == title) & (table[series] == kind)]
+            y = marks[rows].map(names.index) + 0.7 * ((index + 0.5) / len(kinds) - 0.5)
+            axes.hlines(y, marks[ends[0]], marks[ends[1]], color=COLOURS[index], lw=1.2)
+            axes.plot(marks[value], y, "os^D"[index], color=COLOURS[index], ms=4.5, label=kind)
+        for stripe in range(0, len(names), 2):
+            axes.axhspan(stripe - 0.5, stripe + 0.5, color="0.96", zorder=-1)
+        if value.startswith("over"):
+            axes.axvline(0, color="0.3", lw=0.8, zorder=1)
+        axes.set_title(title, size=10)
+        axes.set_yticks(range(len(names)), names)
+        axes.set_ylim(len(names) - 0.5, -0.5)
+    for spare in grid[len(titles) :]:
+        spare.axis("off")
+    figure.supxlabel(xlabel, size=10)
+    if len(kinds) > 1:
+        figure.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    return figure
+
+
 def strips(groups: dict[str, pd.Series], marked: dict[str, float], xlabel: str) -> Figure:
     figure, (axes,) = panels(width=8, height=2.8)
     for height, values in enumerate(groups.values()):
@@ -177,7 +215,7 @@ def drifts(models: dict[str, SenseModel], word: str, landmarks: Landmarks) -> Fi
     figure, row = panels(len(models), width=11, height=4.6)
     labels = []
     for axes, (name, model) in zip(row, models.items()):
-        labels.append(Plane(model, word, landmarks).draw_senses(axes))
+        labels.append(Plane.of(model, word, landmarks).draw_senses(axes))
         axes.set_title(name.capitalize())
     figure.draw_without_rendering()
     for axes, texts in zip(row, labels):

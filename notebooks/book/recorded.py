@@ -1,17 +1,19 @@
 """Tables from the long runs on Wikipedia, whose numbers are kept in figures/data."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from book.ladder import OUR_RUNGS, PAPER_RUNGS, PARTS
-from experiments.record import load
+from experiments.record import DATA, load
 
 MEASURES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "ari": "ARI"}
 DIGITS = {"accuracy": 1, "macro-F1": 1, "ARI": 2}
 
 
-def convergence() -> pd.DataFrame:
-    table = load("paper_convergence").query("tokens > 0")
+def convergence(folder: Path = DATA) -> pd.DataFrame:
+    table = load("paper_convergence", folder).query("tokens > 0")
     losses = {"training windows": table["training"], "held-out windows": table["held_out"]}
     millions = pd.Index(table["tokens"] / 1e6, name="millions of tokens")
     return np.exp(pd.DataFrame(losses)).set_axis(millions)
@@ -35,9 +37,9 @@ def controls() -> pd.DataFrame:
     return table.rename_axis(index=["reading", "trained on"], columns="perplexity on")
 
 
-def ladder_by_seed() -> pd.DataFrame:
-    first = load("paper_readings").query("run == 'as reconstructed'")
-    table = pd.concat([first.assign(rung=next(iter(PAPER_RUNGS))), load("ladder")])
+def ladder_by_seed(folder: Path = DATA) -> pd.DataFrame:
+    first = load("paper_readings", folder).query("run == 'as reconstructed'")
+    table = pd.concat([first.assign(rung=next(iter(PAPER_RUNGS))), load("ladder", folder)])
     return table.set_index("rung").loc[[*PAPER_RUNGS, *OUR_RUNGS]].reset_index()
 
 

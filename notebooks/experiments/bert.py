@@ -2,6 +2,7 @@
 
 import time
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -46,5 +47,5 @@ def measure(seed: int) -> pd.DataFrame:
     return cluster_scores(vectors, seed).assign(cpu_seconds=seconds)
 
 
-def main() -> None:
-    run_grid("bert_test", measure, [{"seed": seed} for seed in SEEDS], {"model": MODEL})
+def main(folder: Path) -> None:
+    run_grid("bert_test", measure, [{"seed": seed} for seed in SEEDS], {"model": MODEL}, folder)

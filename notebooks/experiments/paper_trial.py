@@ -1,5 +1,7 @@
 """HAGCNM as reconstructed: to convergence, under every other reading, and on control texts."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -66,16 +68,16 @@ def measure_test(run: str, seed: int) -> pd.DataFrame:
     return coarsewsd.score(lambda _, uses: model.predict(uses), "test").assign(**scws.score(model))
 
 
-def main() -> None:
+def main(folder: Path) -> None:
     notes = coarsewsd.notes(tokens=TOKENS, split="train")
     grid = [{"run": run, "seed": 0} for run in RUNS]
     grid[1:1] = [{"run": "as reconstructed", "seed": seed} for seed in (1, 2)]
-    run_grid("paper_readings", measure_reading, grid, notes)
-    run_grid("paper_convergence", measure_curve, [{"run": "converged"}], notes)
+    run_grid("paper_readings", measure_reading, grid, notes, folder)
+    run_grid("paper_convergence", measure_curve, [{"run": "converged"}], notes, folder)
     runs = list(READINGS)[:4]
     grid = [{"run": run, "trained_on": "real"} for run in [*runs, "untrained", "converged"]]
     grid += [{"run": run, "trained_on": text} for run in runs[:2] for text in controls.TEXTS[1:]]
-    run_grid("paper_controls", measure_control, grid, notes)
+    run_grid("paper_controls", measure_control, grid, notes, folder)
     grid = [{"run": run, "seed": s} for run in ("untrained", "as reconstructed") for s in range(3)]
     grid.append({"run": "converged", "seed": 0})
-    run_grid("paper_test", measure_test, grid, notes | {"split": "test"})
+    run_grid("paper_test", measure_test, grid, notes | {"split": "test"}, folder)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import asdict, is_dataclass
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from lexsense.files import replacing
+from book.cache import fingerprint, library_code
+from lexsense.files import cache_folder, replacing
 
 DATA = Path(__file__).parents[2] / "figures" / "data"
 PACKAGES = ("lexsense", "numpy", "numba", "torch", "scikit-learn", "gensim")
@@ -19,8 +21,18 @@ def load(name: str, folder: Path = DATA) -> pd.DataFrame:
     return pd.read_csv(folder / f"{name}.csv", skiprows=1)
 
 
-def read_notes(name: str) -> dict:
-    return json.loads((DATA / f"{name}.csv").read_text("utf-8").split("\n")[0].removeprefix("#"))
+def load_runs(name: str, folder: Path = DATA) -> pd.DataFrame:
+    """A table of runs, with the settings that they all share as columns again."""
+    return load(name, folder).assign(**read_notes(name, folder)["settings"])
+
+
+def read_notes(name: str, folder: Path = DATA) -> dict:
+    first_line = (folder / f"{name}.csv").read_text("utf-8").split("\n")[0]
+    return json.loads(first_line.removeprefix("#"))
+
+
+def _plain(value: object) -> object:
+    return asdict(value) if is_dataclass(value) else str(value)
 
 
 def save(name: str, table: pd.DataFrame, notes: dict, folder: Path = DATA) -> None:
@@ -29,7 +41,7 @@ def save(name: str, table: pd.DataFrame, notes: dict, folder: Path = DATA) -> No
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(folder / f"{name}.csv") as scratch:
         text = table.to_csv(index=False, float_format="%.5g", lineterminator="\n")
-        scratch.write_text(f"# {json.dumps(notes, default=str)}\n{text}", "utf-8")
+        scratch.write_text(f"# {json.dumps(notes, default=_plain)}\n{text}", "utf-8")
 
 
 def run_grid(
@@ -39,16 +51,19 @@ def run_grid(
     notes: dict,
     folder: Path = DATA,
 ) -> pd.DataFrame:
-    """Call `measure(**point)` for each point that the saved table lacks.
+    """Call `measure(**point)` for each point, and save the table in `folder` once it is whole.
 
-    joblib runs the points, so `joblib.parallel_config` moves them to more cores or to Dask.
+    Finished points wait in the cache, so an interrupted grid resumes. joblib runs the points, so
+    `joblib.parallel_config` moves them to more cores or to Dask.
     """
-    table = load(name, folder) if (folder / f"{name}.csv").exists() else pd.DataFrame()
+    progress = cache_folder() / f"grid-{fingerprint(notes, grid, library_code())}"
+    table = load(name, progress) if (progress / f"{name}.csv").exists() else pd.DataFrame()
     done = table[list(grid[0])].to_dict("records") if len(table) else []
     waiting = [point for point in grid if point not in done]
     results = Parallel(return_as="generator")(delayed(measure)(**point) for point in waiting)
     for point, result in tqdm(zip(waiting, results), name, len(waiting), disable=not waiting):
         rows = result.assign(**point)[[*point, *result.columns]]
         table = pd.concat([table, rows], ignore_index=True)
-        save(name, table, notes, folder)
+        save(name, table, notes, progress)
+    save(name, table, notes, folder)
     return table

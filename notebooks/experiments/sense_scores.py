@@ -2,6 +2,7 @@
 
 import time
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -92,17 +93,23 @@ def measure_pseudowords(seed: int) -> pd.DataFrame:
     return made.scores(estimator.fit(made.corpus, vectors).model_).reset_index()
 
 
-def main() -> None:
+def main(folder: Path) -> None:
     notes = coarsewsd.notes(model=MixtureSenses())
     rungs = [*ladder.OUR_RUNGS, *list(ladder.REMOVALS)[:-1]]  # the last removal is a rung too
     grid = [{"rung": rung, "seed": seed} for seed in SEEDS for rung in rungs]
     grid += [{"rung": rung, "seed": 0} for rung in list(ladder.PAPER_RUNGS)[1:]]
-    run_grid("ladder", measure_rung, grid, notes | {"split": "train"})
+    run_grid("ladder", measure_rung, grid, notes | {"split": "train"}, folder)
     methods = ("ours", "ours, focused", "ours, untrained", "k-means on contexts", "commonest sense")
     grid = [{"method": method, "seed": seed} for seed in SEEDS for method in methods]
-    run_grid("senses_test", measure_test, grid, notes | {"split": "test"})
-    run_grid("sense_neighbours", measure_neighbours, [{"seed": seed} for seed in SEEDS], notes)
+    run_grid("senses_test", measure_test, grid, notes | {"split": "test"}, folder)
     run_grid(
-        "seed_agreement", measure_agreement, [{"word": w} for w in coarsewsd.read("test")], notes
+        "sense_neighbours", measure_neighbours, [{"seed": seed} for seed in SEEDS], notes, folder
     )
-    run_grid("pseudowords", measure_pseudowords, [{"seed": 0}], notes)
+    run_grid(
+        "seed_agreement",
+        measure_agreement,
+        [{"word": w} for w in coarsewsd.read("test")],
+        notes,
+        folder,
+    )
+    run_grid("pseudowords", measure_pseudowords, [{"seed": 0}], notes, folder)

@@ -18,7 +18,7 @@ import torch
 
 from book.data import data_file, wikipedia
 from experiments import inner_loop, speed_report
-from experiments.record import save
+from experiments.record import DATA, save
 from lexsense import (
     HAGCNM,
     Corpus,
@@ -163,20 +163,21 @@ def hardware() -> str:
     )
 
 
-def main() -> None:
+def main(folder: Path) -> None:
     corpus = Corpus.from_files(wikipedia("AA"))
     counts = count_pairs(corpus)
     KbEMF(sweeps=1).fit(counts, wordnet_lexicon(counts.words))  # compile, and fill the caches
     notes = {"corpus": "Wikipedia AA", "sha256": corpus.checksum, "hardware": hardware(), "seed": 0}
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as scratch:
         for name, rows in {
             "lexicon": lexicon_cost(counts),
             "inner_loop": inner_loop.measure(counts),
             "paper": paper_steps(corpus, counts.words),
-            "scale": scale(Path(folder)),
-            "commands": commands(Path(folder)),
-            "race": race(Path(folder), corpus, counts),
+            "scale": scale(Path(scratch)),
+            "commands": commands(Path(scratch)),
+            "race": race(Path(scratch), corpus, counts),
         }.items():
             print(f"Timing {name}…", flush=True)
-            save(f"speed_{name}", pd.DataFrame(rows), notes)
-    speed_report.main()
+            save(f"speed_{name}", pd.DataFrame(rows), notes, folder)
+    if folder == DATA:
+        speed_report.main()

@@ -1,10 +1,8 @@
-"""The tables of docs/performance.md and figures/speed.png, from the saved timings."""
+"""The tables of docs/performance.md, from the saved timings."""
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import LogLocator
 
-from book import plots
 from book.settings import ROOT
 from experiments.record import load, read_notes
 from lexsense import KbEMF
@@ -95,24 +93,6 @@ def scale() -> str:
     )
 
 
-def draw() -> None:
-    race = load("speed_race").sort_values("seconds")
-    figure, row = plots.panels(2, width=10, height=4, sharey=True)
-    for axes, (matrix, points) in zip(row, race.groupby("matrix")):
-        for (method, line), marker in zip(points.groupby("method"), "^os"):
-            name = method if method == "lexsense" else f"gensim {method}"
-            axes.plot(line["seconds"], line["mean"], marker=marker, label=name)
-        axes.set(
-            xscale="log", xlabel="seconds, from text to saved vectors", title=f"Centred {matrix}"
-        )
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.xaxis.set_major_formatter(plots.PLAIN_NUMBER)
-        axes.minorticks_off()
-    row[0].set_ylabel("mean of five benchmark scores")
-    row[0].legend()
-    figure.savefig(ROOT / "figures" / "speed.png", dpi=150)
-
-
 def main() -> None:
     notes = read_notes("speed_race")
     versions = ", ".join(f"{name} {version}" for name, version in notes["versions"].items())
@@ -126,7 +106,6 @@ def main() -> None:
     ]
     before, rest = PAGE.read_text("utf-8").split(START)
     PAGE.write_text("\n\n".join([before + START, *sections, END + rest.split(END)[1]]), "utf-8")
-    draw()
 
 
 if __name__ == "__main__":

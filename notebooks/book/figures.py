@@ -1,0 +1,41 @@
+"""Redraw figures/ and its index from the numbers in figures/data."""
+
+import argparse
+from pathlib import Path
+
+from book import gallery, plots
+from book.settings import ROOT
+
+INTRODUCTION = """# Figures
+
+`make figures` draws these from the tables in [`data/`](data), and writes this page. The command
+under a figure recomputes its table; it needs [the data folder](../docs/data.md#the-data-folder).
+A table's first line records its corpus checksum, settings, seeds and versions.
+[The method](../docs/experiments.md) has a page of its own.
+
+The chapters' teaching figures depend on the corpus that you choose, so `make book` draws those,
+into `build/figures/`.
+"""
+
+
+def entry(name: str) -> str:
+    _, experiments, tables = gallery.FIGURES[name]
+    numbers = ", ".join(f"[{table}.csv](data/{table}.csv)" for table in tables)
+    return (
+        f"## {name}\n\n![{name}]({name}.png)\n\n{gallery.caption(name)}\n\n"
+        f'[SVG]({name}.svg) · [PNG]({name}.png) · {numbers} · `make results ONLY="{experiments}"`\n'
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m book.figures", description=__doc__)
+    parser.add_argument("--folder", type=Path, default=ROOT / "figures", help="which holds data/")
+    folder = parser.parse_args().folder
+    for name, (draw, *_) in gallery.FIGURES.items():
+        plots.save(draw(folder / "data"), folder / name)
+    index = "\n".join([INTRODUCTION, *map(entry, gallery.FIGURES)])
+    (folder / "README.md").write_text(index, "utf-8")
+
+
+if __name__ == "__main__":
+    main()

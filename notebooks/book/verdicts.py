@@ -1,0 +1,58 @@
+"""The rule that turns numbers into verdicts, and the claims that it is applied to."""
+
+import pandas as pd
+
+HOLDS, FAILS, UNSURE = "holds", "does not hold", "cannot tell at this size"
+
+CLAIMS = {
+    "K1": "The pairwise sum equals the trace",
+    "K2": "At γ = 0 the loss is skip-gram's",
+    "K3": "Convex in each matrix, not in both; alternating descent converges",
+    "K4": "Too small a γ wastes the lexicon, and too large a γ does harm",
+    "K5": "EMF matches skip-gram on analogies, and is far ahead of the SVD",
+    "H1": "One vector for apple lies between computers and fruit, nearer the computers",
+    "H2": "One sense of apple ends near the fruit, and three near the computers",
+    "H3": "Untrained senses (Ran-MWE) are below their base on analogies",
+    "H4": "Trained senses (MWE) are above untrained ones on analogies",
+    "H5": "Trained senses are above their base on analogies",
+    "H6": "More senses give higher accuracy, and take longer",
+    "H7": "The gain is least at a middling window; wider windows are quicker and predict better",
+    "H8": "Accuracy peaks at a middling dimension; the gain and the time grow with it",
+    "H9": "Trained senses are above their base on word similarity",
+    "H10": "Perplexity falls to 1.01–1.10, far below averaged or attended vectors",
+    "H11": "Gated convolutions do better without residual connections",
+    "H12": "Dropout 0.75 works best",
+}
+
+
+def judge_part(part: pd.Series) -> str:
+    """`part` says that a quantity is above, or below, `bound`.
+
+    It holds if the whole interval and every run are on that side, and fails if all are on the
+    other. A single run must clear the bound by a further `margin`, which stands in for more seeds.
+    """
+    margin = part["margin"] if part["runs"] == 1 else 0
+    reach = part[["low", "high", "least_run", "greatest_run"]].astype(float)
+    above = (reach - margin > part["bound"]).all()
+    below = (reach + margin < part["bound"]).all()
+    if not (above or below):
+        return UNSURE
+    return HOLDS if above == (part["side"] == "above") else FAILS
+
+
+def judge_claim(parts: pd.DataFrame) -> str:
+    """A claim fails with any of its parts, and holds only with all of them."""
+    found = set(parts.apply(judge_part, axis=1))
+    return FAILS if FAILS in found else UNSURE if UNSURE in found else HOLDS
+
+
+def verdicts(parts: pd.DataFrame) -> pd.Series:
+    return pd.Series(
+        {claim: judge_claim(rows) for claim, rows in parts.groupby("claim", sort=False)}
+    )
+
+
+def tally(parts: pd.DataFrame) -> str:
+    found = verdicts(parts)
+    hold, fail, unsure = ((found == verdict).sum() for verdict in (HOLDS, FAILS, UNSURE))
+    return f"Of {len(found)} claims, {hold} hold, {fail} do not, and for {unsure} we cannot tell."

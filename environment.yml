@@ -30,8 +30,14 @@ dependencies:
   - nbclient
   - nltk_data
   - pooch
+  # The website
+  - mathjax=3
+  - myst-nb
+  - sphinx-book-theme
   # The tests
   - distributed
+  - hatchling
+  - jieba
   - mypy
   - pytest
   - ruff
@@ -39,5 +45,6 @@ dependencies:
   - pip:
       # conda-forge's gensim 4.4.0 prints "Exception ignored" all through training; this one seldom does.
       - gensim>=4.4
+      - playwright
       # A GloVe trainer, for `make results`. It has wheels for Linux only.
       - bicleaner-ai-glove; sys_platform == "linux"

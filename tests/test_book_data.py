@@ -46,9 +46,23 @@ def test_a_wrong_checksum_keeps_nothing(server, tmp_path, monkeypatch):
     assert not list((tmp_path / "cache").iterdir())
 
 
+def test_a_download_that_breaks_off_keeps_nothing_and_can_be_repeated(
+    server, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        half = lambda self, source, output: output.write(source.read(40))  # noqa: E731
+        patch.setattr(SimpleHTTPRequestHandler, "copyfile", half)
+        with pytest.raises(LexsenseError, match="download failed"):
+            data.text8()
+    assert not list((tmp_path / "cache").iterdir())
+    assert data.text8().read_text() == "anarchism originated"
+
+
 def test_the_data_folder_comes_before_any_download(server, tmp_path, monkeypatch):
     stop(server)
-    with pytest.raises(LexsenseError, match="download failed.*LEXSENSE_DATA"):
+    with pytest.raises(
+        LexsenseError, match=r"download failed.*text8\.zip as .*cache.*LEXSENSE_DATA"
+    ):
         data.text8()
     monkeypatch.setenv("LEXSENSE_DATA", str(tmp_path))
     assert data.text8().read_text() == "anarchism originated"

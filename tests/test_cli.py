@@ -43,8 +43,11 @@ def test_train_writes_the_librarys_vectors(run, vectors):
     )
 
 
-def test_train_uses_a_lexicon_file(run):
-    run("train text.txt -o out.vec --dim 12 --lexicon links.txt --gamma 1e5 --matrix W --sweeps 40")
+@pytest.mark.parametrize(
+    "flags", ["--gamma 50", "--constraint paper --gamma 1e5 --matrix W --sweeps 40"]
+)
+def test_train_uses_a_lexicon_file(flags, run):
+    run("train text.txt -o out.vec --dim 12 --lexicon links.txt " + flags)
     assert run("neighbours out.vec law0")[0][0].startswith("sea0\t")
 
 
@@ -58,6 +61,26 @@ def test_senses_then_drift(flags, kind, run, tmp_path):
     assert (model.network.KIND, len(model.senses("apple"))) == (kind, 2)
     run("drift new apple -o apple.svg")
     assert "apple1_init" in (tmp_path / "apple.svg").read_text()
+
+
+def test_a_table_in_another_encoding_with_another_tokeniser(run, lines, tmp_path):
+    rows = (f"{number};{line.replace('apple', 'pâte+')}" for number, line in enumerate(lines))
+    (tmp_path / "saved.csv").write_text("\n".join(["n;Body", *rows]), "cp1252")
+    reading = "--encoding cp1252 --tokenizer builtins:str.split"
+    run(f"train saved.csv --column body {reading} -o out.bin --gamma 0 --dim 12")
+    run(f"senses saved.csv --column body {reading} --vectors out.bin -o new --min-count 200")
+    (tmp_path / "uses").write_text("fruit1 pâte+ fruit2\ntech1 pâte+ tech2\n", "cp1252")
+    fruit, tech = (line[0] for line in run(f"tag new uses --word pâte+ {reading}")[0])
+    assert fruit.isdigit() and fruit != tech
+
+
+def test_export_writes_vectors_or_a_table(run, mixture, tmp_path):
+    run("export model -o senses.vec"), run("export model -o senses.csv")
+    assert (
+        KeyedVectors.load_word2vec_format("senses.vec").index_to_key
+        == mixture.sense_vectors().words
+    )
+    assert (tmp_path / "senses.csv").read_text().count('\n"apple",') == 1
 
 
 def test_neighbours_shows_shares_words_and_sentences(run, mixture):
@@ -103,7 +126,12 @@ def test_evaluate_reports_coverage(source, run):
         ("train empty.txt -o out", "empty"),
         ("train text.txt -o text.txt", "input"),
         ("train text.txt -o no/out", "not a folder"),
-        ("train text.txt -o out --lexicon links.txt --dim 12 --gamma 1e300", "diverged"),
+        ("train text.txt -o out --lexicon links.txt --dim 12 --gamma 1e300", "gamma must be"),
+        ("train text.txt -o out --lexicon links.txt --relations part", "goes with WordNet"),
+        ("train text.txt -o out --encoding klingon", "no encoding"),
+        ("train text.txt -o out --tokenizer nowhere:cut", "Cannot load the tokeniser"),
+        ("train pairs.csv -o out", "--column"),
+        ("export model -o model", "input"),
         ("train text.txt -o out --gamma 0 --solver exact --device cuda:99", "no device"),
         ("senses text.txt --vectors base.vec -o out --focus aple", "did you mean 'apple'"),
         ("senses text.txt --vectors text.txt -o out", "line 1"),

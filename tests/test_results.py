@@ -11,7 +11,7 @@ import pytest
 import torch
 from scipy import sparse
 
-from book import findings, gallery, items, verdicts
+from book import constraints, findings, gallery, items, verdicts
 from book.settings import ROOT
 from experiments import bases, perplexity
 from experiments.record import DATA, load, load_runs, read_notes
@@ -19,6 +19,7 @@ from lexsense import HAGCNM
 from lexsense.vectors import unit
 
 PAPERS = "baselines gamma relations kbemf_loss senses apple sweeps ablations perplexity scorecard"
+PAPERS += " constraint"
 
 
 def python(*arguments, **variables):
@@ -103,7 +104,7 @@ def test_figures_come_out_the_same_twice_and_the_index_is_current(tmp_path):
         shutil.copytree(DATA, tmp_path / name / "data")
         assert python("book.figures", "--folder", tmp_path / name).returncode == 0
         drawn.append({file.name: file.read_bytes() for file in (tmp_path / name).glob("*.*")})
-    assert drawn[0] == drawn[1] and len(drawn[0]) == 2 * len(gallery.FIGURES) + 1
+    assert drawn[0] == drawn[1] and len(drawn[0]) == 2 * len(gallery.FIGURES) + 2
     assert set(drawn[0]) == {file.name for file in DATA.parent.glob("*.*")}
     assert drawn[0]["README.md"] == (DATA.parent / "README.md").read_bytes()
 
@@ -120,7 +121,9 @@ def test_retrofitting_reaches_the_fixed_point_of_faruquis_update():
     for word in list(np.flatnonzero(S.any(axis=1))) * 30:  # in place, as his program does
         near = np.flatnonzero(S[word])
         expected[word] = (len(near) * start[word] + expected[near].sum(axis=0)) / (2 * len(near))
-    assert bases.retrofit(3 * start, sparse.csr_array(S * 1.0)) == pytest.approx(expected, abs=2e-3)
+    assert constraints.retrofit(3 * start, sparse.csr_array(S * 1.0)) == pytest.approx(
+        expected, abs=2e-3
+    )
 
 
 def test_shifted_ppmi_matches_its_formula(counts):

@@ -49,6 +49,9 @@ def test_doubtful_pairs_are_named(text, message, saved):
     ("text", "weight"),
     [
         ("car auto van zzz\n", 1),
+        ("car: auto, van\n", 1),
+        ("car\tauto; van\n", 1),
+        ("car auto -2\ncar van -2\n", -2),
         ("CAR,Auto\r\n\r\nvan,car\r\ncar,car\r\n", 1),
         ("word;other;weight\ncar;auto;0,5\ncar;van;0,5\n", 0.5),
         ("weight,word,other,note\n2,car,auto,checked\n2,car,van,new\n", 2),
@@ -61,7 +64,11 @@ def test_lexicons_in_any_layout(text, weight, saved):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("x y\n", "links no two"), ("car van -1\n", "line 1"), ("car van NaN\nx y 1\n", "line 1")],
+    [
+        ("x y\n", "links no two"),
+        ("car van -1\nvan car 1\n", "both links and opposes"),
+        ("car van NaN\nx y 1\n", "line 1"),
+    ],
 )
 def test_useless_lexicons_are_refused(text, message, saved):
     with pytest.raises(LexsenseError, match=message):

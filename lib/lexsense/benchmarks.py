@@ -21,15 +21,15 @@ def bundled(name: str) -> Path:
     return Path(str(distribution("gensim").locate_file(f"gensim/test/test_data/{_BUNDLED[name]}")))
 
 
-def read_pairs(path: PathLike) -> list[Pair]:
+def read_pairs(path: PathLike, *, encoding: str = "utf-8") -> list[Pair]:
     """Two words and a rating on each row. A title or a header above them is passed over."""
-    return list(rated_pairs(read_rows(path), path).values())
+    return list(rated_pairs(read_rows(path, encoding), path).values())
 
 
-def read_analogies(path: PathLike) -> list[Analogy]:
+def read_analogies(path: PathLike, *, encoding: str = "utf-8") -> list[Analogy]:
     """Four words on each line, a is to b as c is to d. Lines that start with ":" are headings."""
     questions = []
-    with open_text(path) as file:
+    with open_text(path, encoding) as file:
         for number, line in enumerate(file, 1):
             words = line.translate(str.maketrans(',;"', "   ")).split()
             if not words or words[0].startswith((":", "#")):

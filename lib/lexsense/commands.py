@@ -5,88 +5,112 @@ import json
 import math
 import re
 import sys
+import unicodedata
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 import lexsense
 from lexsense.benchmarks import bundled
-from lexsense.errors import LexsenseError
-from lexsense.files import check_writable, open_text, replacing
+from lexsense.directions import GAMMA, MAX_GAMMA
+from lexsense.documents import Tokenizer
+from lexsense.errors import LexsenseError, check_range
+from lexsense.files import cache_folder, check_writable, open_text, replacing
 from lexsense.vectors import WordVectors
 
 if TYPE_CHECKING:
     from lexsense.corpus import Corpus
-    from lexsense.senses import SenseModel
+    from lexsense.senses import SenseModel, Use
 
 _INDEXED = re.compile(r'\s*"?(\d{1,9})(?:\.0+)?"?[\s,;]\s*(.*)')
 
 
 def train(args: Namespace) -> None:
+    ours, own_lexicon = args.constraint == "directions", args.lexicon.lower() != "wordnet"
+    gamma = (GAMMA if ours else 1.0) if args.gamma is None else args.gamma
+    check_range("gamma", gamma, 0, MAX_GAMMA)
+    if own_lexicon and args.relations:
+        raise LexsenseError("--relations goes with WordNet, not with a lexicon file.")
     model = lexsense.KbEMF(
-        dim=args.dim, gamma=args.gamma, output=args.matrix, solver=args.solver, sweeps=args.sweeps,
-        **_run_settings(args),
+        dim=args.dim, gamma=0 if ours else gamma, output=args.matrix, solver=args.solver,
+        sweeps=args.sweeps, **_run_settings(args),
     )  # fmt: skip
     model.check_settings()
-    own_lexicon = args.lexicon.lower() != "wordnet"
     corpus = _read_corpus(args, also_read=[args.lexicon] * own_lexicon)
     words, lexicon = corpus.vocabulary(args.min_count), None
     model.check_settings(len(words))
-    if args.gamma and len(words) > 1:
+    if gamma and len(words) > 1:
         lexicon = (
-            lexsense.read_lexicon(args.lexicon, words)
+            lexsense.read_lexicon(args.lexicon, words, encoding=args.encoding)
             if own_lexicon
-            else lexsense.wordnet_lexicon(words)
+            else lexsense.wordnet_lexicon(words, args.relations, weighted=ours, verbose=True)
         )
     counts = lexsense.count_pairs(
         corpus, window=args.window, min_count=args.min_count, random_state=args.seed,
         threads=args.threads,
     )  # fmt: skip
-    model.fit(counts, lexicon).vectors_.save(args.output)
+    vectors = model.fit(counts, None if ours else lexicon, checkpoints=_checkpoints()).vectors_
+    if ours and lexicon is not None:
+        vectors = lexsense.constrain(vectors, lexicon, gamma=gamma)
+    vectors.save(args.output)
     links = 0 if lexicon is None else lexicon.nnz // 2
     print(f"Wrote {args.output}: {len(words):,} words, {len(corpus):,} tokens, {links:,} links.")
 
 
 def senses(args: Namespace) -> None:
-    kind = lexsense.PaperSenses if args.model == "paper" else lexsense.MixtureSenses
-    model = kind(
-        n_senses=args.senses, focus=args.focus, min_count=args.min_count, **_run_settings(args)
+    model = getattr(lexsense, f"{args.model.title()}Senses")(
+        focus=args.focus, min_count=args.min_count, **_run_settings(args)
     )
+    if args.senses is not None:
+        model.set_params(n_senses=args.senses)
     if args.tokens is not None:
         if args.model != "paper":
-            raise LexsenseError(
-                "--tokens goes with --model paper; our model reads the whole corpus."
-            )
+            raise LexsenseError("--tokens goes with --model paper; ours read the whole corpus.")
         model.set_params(tokens=args.tokens)
-    vectors = WordVectors.load(args.vectors)
-    model.fit(_read_corpus(args, also_read=[args.vectors]), vectors).model_.save(args.output)
-    print(f"Wrote {args.output}: {len(vectors):,} words, {args.senses} senses each.")
+    vectors = WordVectors.load(args.vectors, encoding=args.vectors_encoding)
+    corpus = _read_corpus(args, also_read=[args.vectors])
+    model.fit(corpus, vectors, checkpoints=_checkpoints()).model_.save(args.output)
+    share = model.model_.frequencies.sum() / len(corpus)
+    print(f"Wrote {args.output}: {len(vectors):,} words, which make up {share:.0%} of the text.")
 
 
 def neighbours(args: Namespace) -> None:
-    source = _load(args.source)
+    source = _load(args)
     if isinstance(source, WordVectors):
         for word, cosine in source.most_similar(args.word):
-            print(f"{word}\t{cosine:.3f}")
+            print(f"{_printable(word)}\t{cosine:.3f}")
         return
     table = source.neighbours(args.word)
     if table["share"].isna().any():
-        print(f"{args.word} was too rare to be given senses; it is near: {table['nearest'][0]}")
+        near = _printable(table["nearest"].iloc[0])
+        print(f"{args.word} was too rare to be given senses; it is near: {near}")
         return
     print(f"{args.word}: separation {source.separation(args.word):.2f}")
-    for sense, sentences in enumerate(source.examples(args.word)):
-        print(f"{args.word}{sense}  {table['share'][sense]:4.0%}  {table['nearest'][sense]}")
-        for sentence in sentences:
-            print("    " + "".join(c if c.isprintable() else " " for c in sentence))
+    for sense, row in table.iterrows():
+        print(_printable(f"{args.word}{sense}  {row['share']:4.0%}  {row['nearest']}"))
+        gloss = [f"WordNet: {row['gloss']}"] if row.get("gloss") else []
+        for line in [*gloss, *source.examples(args.word)[sense]]:
+            print(f"    {_printable(line)}")
 
 
 def tag(args: Namespace) -> None:
     model = lexsense.SenseModel.load(args.model)
-    for batch in itertools.batched(_targets(args.file, args.word), 4096):
+    for batch in itertools.batched(_targets(args), 4096):
         for row in model.predict_proba(batch):
             known = not math.isnan(row[0])
             print(*([row.argmax(), *(f"{p:.3f}" for p in row)] if known else "-"), sep="\t")
+
+
+def export(args: Namespace) -> None:
+    _check_output(args.output, [args.model])
+    model = lexsense.SenseModel.load(args.model)
+    if Path(args.output).suffix.lower() == ".csv":
+        lexsense.write_csv(model.ranking(), args.output)
+    else:
+        model.sense_vectors().save(args.output)
+    print(f"Wrote {args.output}.")
 
 
 def drift(args: Namespace) -> None:
@@ -101,15 +125,21 @@ def drift(args: Namespace) -> None:
 
 def evaluate(args: Namespace) -> None:
     pairs, analogies = {path: path for path in args.pairs}, {args.analogies: args.analogies}
+    reading = {"encoding": args.encoding}
     if not args.pairs and not args.analogies:
+        reading = {}
         pairs = {name: bundled(name) for name in ("WS353", "SimLex")}
         analogies = {"analogies": bundled("analogies")}
-    source = _load(args.source)
+    source = _load(args)
     results = [
-        (name, "spearman", lexsense.score_pairs(source, lexsense.read_pairs(path)))
+        (name, "spearman", lexsense.score_pairs(source, lexsense.read_pairs(path, **reading)))
         for name, path in pairs.items()
     ] + [
-        (name, "accuracy", lexsense.score_analogies(source, lexsense.read_analogies(path)))
+        (
+            name,
+            "accuracy",
+            lexsense.score_analogies(source, lexsense.read_analogies(path, **reading)),
+        )
         for name, path in analogies.items()
         if path
     ]
@@ -131,7 +161,10 @@ def _run_settings(args: Namespace) -> dict:
 
 def _read_corpus(args: Namespace, also_read: list[str]) -> "Corpus":
     _check_output(args.output, [*args.corpus, *also_read])
-    return lexsense.Corpus.from_files(args.corpus, wrapped=args.wrapped, threads=args.threads)
+    return lexsense.Corpus.from_files(
+        args.corpus, column=args.column, encoding=args.encoding, tokenizer=_tokenizer(args),
+        wrapped=args.wrapped, threads=args.threads,
+    )  # fmt: skip
 
 
 def _check_output(output: str, inputs: list[str]) -> None:
@@ -143,24 +176,50 @@ def _check_output(output: str, inputs: list[str]) -> None:
             raise LexsenseError(f"Cannot write {output}: it would become part of the input {path}.")
 
 
-def _load(path: str) -> "WordVectors | SenseModel":
-    start = b""
-    if Path(path).is_file():
-        with open(path, "rb") as file:
-            start = file.read(4)
-    return (lexsense.SenseModel if start == b"PK\3\4" else WordVectors).load(path)
+def _load(args: Namespace) -> "WordVectors | SenseModel":
+    if Path(args.source).is_file():
+        with open(args.source, "rb") as file:
+            if file.read(4) == b"PK\3\4":
+                return lexsense.SenseModel.load(args.source)
+    return WordVectors.load(args.source, encoding=args.vectors_encoding)
 
 
-def _targets(path: str, word: str | None) -> Iterator[tuple[int | str, str]]:
-    with open_text(path) as file:
+def _checkpoints() -> Path:
+    return cache_folder() / "checkpoints"
+
+
+def _tokenizer(args: Namespace) -> Tokenizer | None:
+    try:
+        found = args.tokenizer and resolve_name(args.tokenizer)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise LexsenseError(f"Cannot load the tokeniser {args.tokenizer}: {error}.") from None
+    if found and not callable(found):
+        raise LexsenseError(f"{args.tokenizer} is not a function; write MODULE:FUNCTION.")
+    return found or None
+
+
+def _printable(text: str) -> str:
+    """A terminal would obey control characters."""
+    return "".join(" " if unicodedata.category(c) == "Cc" else c for c in text)
+
+
+def _targets(args: Namespace) -> Iterator["Use"]:
+    tokenizer = _tokenizer(args)
+
+    def sentence(text: str) -> str | list[str]:
+        return [token for token in tokenizer(text) if token.strip()] if tokenizer else text
+
+    with open_text(args.file, args.encoding) as file:
         for number, line in enumerate(file, 1):
-            if word is not None or not line.strip():
-                yield word or "", line
+            if args.word is not None or not line.strip():
+                yield args.word or "", sentence(line)
                 continue
             found = _INDEXED.match(line)
-            if not found or int(found[1]) >= len([*filter(None, found[2].split(" "))]):
+            text = sentence(found[2]) if found else ""
+            pieces = [*filter(None, text.split(" "))] if isinstance(text, str) else text
+            if not found or int(found[1]) >= len(pieces):
                 raise LexsenseError(
-                    f"{path}, line {number}: expected the index of a token, a tab and the "
+                    f"{args.file}, line {number}: expected the index of a token, a tab and the "
                     "sentence (for plain sentences, use --word)."
                 )
-            yield int(found[1]), found[2]
+            yield int(found[1]), text

@@ -8,26 +8,27 @@ import weakref
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 import regex
 
+from lexsense import documents
+from lexsense.documents import MAX_TOKEN_LENGTH, Tokenizer
 from lexsense.errors import LexsenseError, check_whole
-from lexsense.files import PathLike, open_text
+from lexsense.files import PathLike
 from lexsense.resources import thread_count, thread_pool
-from lexsense.tokens import BREAK, WORD_CHARACTERS, index_tokens, normalise
+from lexsense.tokens import BREAK, MAX_WORDS, WORD, index_tokens, normalise, normalised_rows
 
-BLOCK_CHARACTERS = 4_000_000
-MAX_TOKEN_LENGTH = 10_000
 SENTENCE_REACH = 150  # characters shown on each side of a word, at most
 SHORT_SENTENCE = 50  # characters; a shorter one is shown with the text around it
 
-_WIKI_TAG = regex.compile(r'<doc id="[^\n]*>|</doc>')
-_LAST_GAP = regex.compile(rf"(?r)[^{WORD_CHARACTERS}]{{1,1000}}")
-_SENTENCE_END = regex.compile(r"(?<=\w\w\w[\"”)]?|\s)[.!?][\"”)]?\s")
+# Runs too long to be one word, in the scripts that put no space between words.
+_UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}ー]{7,}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20,}"
+)
+_SENTENCE_END = regex.compile(r"(?<=\w\w\w[\"”)]?|\s)[.!?][\"”)]?\s|[。！？]")
 
 
 class _Block(NamedTuple):
@@ -39,27 +40,43 @@ class _Block(NamedTuple):
 class Corpus:
     """Tokenised text. Each line is a passage, and no window of counts crosses its end.
 
-    With `wrapped=True` a passage runs on to the next empty line, as in a plain-text book.
+    `texts` is any iterable of documents, which are all strings or all lists of tokens. It is read
+    once. `tokenizer` turns a line into tokens, in place of `tokenize`. With `wrapped=True` a
+    passage runs on to the next empty line, as in a plain-text book.
     """
 
     def __init__(
-        self, texts: Iterable[str], *, wrapped: bool = False, threads: int | None = None
+        self,
+        texts: Iterable[str] | Iterable[Iterable[str]],
+        *,
+        tokenizer: Tokenizer | None = None,
+        wrapped: bool = False,
+        threads: int | None = None,
     ) -> None:
-        texts = [texts] if isinstance(texts, str) else texts
-        self._read(_joined(texts), wrapped, threads)
+        rest = iter([texts] if isinstance(texts, str) else texts)
+        first = next(rest, "")
+        every: Iterator = itertools.chain([first], rest)
+        is_text = isinstance(first, str)
+        blocks = (
+            documents.text_blocks(every, tokenizer) if is_text else documents.token_blocks(every)
+        )
+        self._read(blocks, tokenizer is not None or not is_text, wrapped, threads)
 
     @classmethod
     def from_files(
         cls,
         paths: PathLike | Iterable[PathLike],
         *,
+        column: str | None = None,
+        encoding: str = "utf-8",
+        tokenizer: Tokenizer | None = None,
         wrapped: bool = False,
         threads: int | None = None,
     ) -> Self:
-        """Read files and folders: plain text or WikiExtractor output, compressed or not."""
-        files = list_files(paths)
-        corpus = cls.__new__(cls)
-        corpus._read(itertools.chain.from_iterable(map(_file_blocks, files)), wrapped, threads)
+        """Read files and folders, compressed or not. In CSV or JSON Lines, `column` is the text."""
+        files, corpus = documents.list_files(paths), cls.__new__(cls)
+        blocks = (b for f in files for b in documents.file_blocks(f, column, encoding, tokenizer))
+        corpus._read(blocks, tokenizer is not None, wrapped, threads)
         return corpus
 
     def __len__(self) -> int:
@@ -77,8 +94,8 @@ class Corpus:
         """The text as indices into `words`, with len(words) for any other word, and BREAKs."""
         table = np.full(len(self._ids) + 1, len(words), np.int32)
         table[BREAK] = BREAK
-        for index, word in reversed(list(enumerate(words))):  # of "May" and "may", the first wins
-            if (own := self._ids.get(normalise(word))) is not None:
+        for word, index in normalised_rows(words).items():
+            if (own := self._ids.get(word)) is not None:
                 table[own] = index
         for block in self._blocks:
             yield table[np.frombuffer(self._load(block.start, 4 * block.n_ids), np.int32)]
@@ -94,7 +111,7 @@ class Corpus:
             wanted = np.flatnonzero((positions >= first) & (positions < first + block.n_ids))
             if len(wanted):
                 text = self._load(block.start + 4 * block.n_ids, block.n_bytes).decode()
-                offsets = index_tokens(text, self._line_ends)[1][positions[wanted] - first]
+                offsets = self._index(text)[1][positions[wanted] - first]
                 passage = _between(passage_end, text, offsets)
                 sentence = _between(_SENTENCE_END, text, offsets).clip(*passage)
                 short = sentence[1] - sentence[0] < SHORT_SENTENCE
@@ -117,10 +134,15 @@ class Corpus:
             self._spool.seek(start)
             return self._spool.read(size)
 
-    def _read(self, texts: Iterator[str], wrapped: bool, threads: int | None) -> None:
+    def _read(
+        self, texts: Iterator[str], is_separated: bool, wrapped: bool, threads: int | None
+    ) -> None:
         self._spool, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
         weakref.finalize(self, self._spool.close)
         self._line_ends = 2 if wrapped else 1
+        self._index = partial(index_tokens, line_ends=self._line_ends, is_separated=is_separated)
+        texts = documents.merged(texts)
+        texts = texts if is_separated else _spaced(texts)
         self._blocks: list[_Block] = []
         self._ids: dict[str, int] = defaultdict(itertools.count().__next__)
         spelling_ids: dict[str, int] = {}
@@ -130,16 +152,24 @@ class Corpus:
             spellings = [text[start:end] for start, end in zip(*spans.T.tolist())]
             for new in itertools.filterfalse(spelling_ids.__contains__, spellings):
                 spelling_ids[new] = self._ids[normalise(new)]
+            if len(self._ids) > MAX_WORDS:
+                raise LexsenseError(f"The corpus has over {MAX_WORDS:,} distinct words, the limit.")
             table = np.array([*map(spelling_ids.__getitem__, spellings), BREAK], np.int32)
             if len(totals) < len(self._ids):
                 totals = np.pad(totals, (0, len(self._ids)))
             np.add.at(totals, table[:-1], np.bincount(local + 1, minlength=len(table))[1:])
             encoded = text.encode(errors="replace")
             self._blocks.append(_Block(self._spool.tell(), len(local), len(encoded)))
-            self._spool.write(table[local].data)
-            self._spool.write(encoded)
+            try:
+                self._spool.writelines([table[local].data, encoded])
+                self._spool.flush()
+            except OSError as error:
+                raise LexsenseError(
+                    f"Cannot keep the corpus in {tempfile.gettempdir()}: {error.strerror}; "
+                    "name another folder in TMPDIR."
+                ) from None
         if not self._ids:
-            raise LexsenseError("The corpus is empty: it holds no words.")
+            raise LexsenseError("The corpus is empty: it holds no words, or was already read.")
         order = np.argsort(-totals, kind="stable")[: len(self._ids)]
         self.words: list[str] = np.array(list(self._ids), object)[order].tolist()
         self.frequencies = totals[order]
@@ -151,59 +181,35 @@ class Corpus:
             reading = pool.submit(next, texts, None)
             while (text := reading.result()) is not None:
                 reading = pool.submit(next, texts, None)
-                ahead.append((text, pool.submit(index_tokens, text, self._line_ends)))
+                ahead.append((text, pool.submit(self._index, text)))
                 if len(ahead) > min(thread_count(threads), 4):
                     text, job = ahead.popleft()
                     yield text, job.result()
             yield from ((text, job.result()) for text, job in ahead)
 
 
-def list_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
-    """The files named, and those in the folders named, but for hidden ones."""
-    files = []
-    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):  # type: ignore
-        if not path.exists():
-            raise LexsenseError(f"Cannot read {path}: there is no such file or folder.")
-        if not path.is_dir():
-            files.append(path)
-            continue
-        for file in sorted(path.rglob("*")):
-            if file.is_file() and not any(p[0] == "." for p in file.relative_to(path).parts):
-                files.append(file)
-    return files
-
-
-def _joined(texts: Iterable[str]) -> Iterator[str]:
-    waiting, size = [], 0
+def _spaced(texts: Iterator[str]) -> Iterator[str]:
+    """Pass the text on, unless much of it has sentences where words should be."""
+    letters = unspaced = 0.0
     for text in texts:
-        waiting.append(text + "\n\n")
-        size += len(text) + 2
-        if size > BLOCK_CHARACTERS:
-            yield "".join(waiting)
-            waiting, size = [], 0
-    yield "".join(waiting)
-
-
-def _file_blocks(path: Path) -> Iterator[str]:
-    """Blocks that end between words, however long the lines are."""
-    rest = ""
-    with open_text(path) as file:
-        while fresh := file.read(BLOCK_CHARACTERS):
-            if "\0" in fresh:
-                raise LexsenseError(f"{path} is not UTF-8 text; save it as UTF-8.")
-            text = _WIKI_TAG.sub("\n\n", rest + fresh + file.readline(MAX_TOKEN_LENGTH))
-            gap = _LAST_GAP.search(text)
-            cut = gap.start() if gap and len(text) - gap.end() <= MAX_TOKEN_LENGTH else len(text)
-            rest = text[cut:]
-            yield text[:cut]
-    yield rest + "\n\n"
+        starts = range(0, len(text), max(1000, len(text) // 20))
+        sample = " ".join(text[start : start + 1000] for start in starts)
+        weight = len(text) / max(1, len(sample))
+        letters += weight * sum(map(len, WORD.findall(sample)))
+        unspaced += weight * sum(map(len, _UNSPACED.findall(sample)))
+        if unspaced > letters / 3:
+            raise LexsenseError(
+                "This text has no spaces between its words; give a tokeniser (--tokenizer), "
+                "such as jieba:lcut for Chinese."
+            )
+        yield text
 
 
 def _check_token_lengths(text: str, spans: np.ndarray) -> None:
     for start, _ in spans[spans[:, 1] - spans[:, 0] > MAX_TOKEN_LENGTH]:
         raise LexsenseError(
             f"The word that starts {text[start : start + 20]!r} is longer than the limit of "
-            f"{MAX_TOKEN_LENGTH:,} characters; separate words with spaces."
+            f"{MAX_TOKEN_LENGTH:,} characters; separate words with spaces, or give a tokeniser."
         )
 
 

@@ -1,5 +1,6 @@
 """The drift figure: one vector among landmark words, then its senses moving apart."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -9,6 +10,7 @@ import pandas as pd
 from adjustText import adjust_text
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.text import Text
 from sklearn.decomposition import PCA
 
@@ -19,6 +21,10 @@ from lexsense.vectors import unit
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 UNUSED = 0.02
+# Matplotlib's own font has no Chinese, Japanese or Korean; these stand in where installed.
+_WIDER = ("Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei")
+FONTS = ["DejaVu Sans", *sorted(set(_WIDER) & set(get_font_names()))]
+_AS_TYPED: dict = {"parse_math": False, "family": FONTS}
 Landmarks = Sequence[str] | Mapping[str, Sequence[str]]
 
 
@@ -45,11 +51,14 @@ class Plane:
     points: pd.DataFrame  # role ("word", "landmark" or "sense"), group, name, x, y
     variance: Sequence[float]
     shares: Sequence[float]
+    labels: Sequence[str]
 
     @classmethod
     def of(cls, model: SenseModel, word: str, landmarks: Landmarks | None = None) -> Self:
         """The PCA is that of the word, its landmarks and its senses' ends."""
-        path, landmarks = unit(model.path(word)), landmarks or choose_landmarks(model, word)
+        labels = model.labels(word)
+        path, shares = unit(model.path(word))[:, list(labels)], model.shares(word)[list(labels)]
+        landmarks = landmarks or choose_landmarks(model, word)
         groups = landmarks if isinstance(landmarks, Mapping) else {"": landmarks}
         rows = [("word", "", word)]
         rows += [("landmark", group, name) for group, names in groups.items() for name in names]
@@ -60,21 +69,22 @@ class Plane:
         x, y = pca.transform(
             np.vstack([*(places[name] for *_, name in rows), *path.swapaxes(0, 1)])
         ).T
-        rows += [("sense", "", f"{word}{sense}") for sense in range(path.shape[1]) for _ in path]
+        rows += [("sense", "", f"{word}{sense}") for sense in labels for _ in path]
         points = pd.DataFrame(rows, columns=["role", "group", "name"]).assign(x=x, y=y)
-        return cls(points, pca.explained_variance_ratio_.tolist(), model.shares(word).tolist())
+        return cls(
+            points, pca.explained_variance_ratio_.tolist(), shares.tolist(), [*labels.values()]
+        )
 
     def figure(self, trained: str) -> Figure:
-        figure = Figure(figsize=(11, 4.8), layout="constrained")
+        figure = Figure(figsize=(11, 5.4), layout="constrained")
         left, right = figure.subplots(1, 2, sharex=True, sharey=True)
         labels = {left: self.draw_single(left), right: self.draw_senses(right)}
         left.set_title("(a) One vector")
         right.set(title=f"(b) Its senses during training: {trained}", ylabel="")
-        if self.points["group"].any():
-            entries = left.get_legend_handles_labels()
-            legend = figure.legend(*entries, loc="outside lower center", ncols=4, frameon=False)
-            for text in legend.get_texts():
-                text.set_parse_math(False)
+        entries = right.get_legend_handles_labels()
+        legend = figure.legend(*entries, loc="outside lower center", ncols=2, frameon=False)
+        for text in legend.get_texts():
+            text.set(**_AS_TYPED)
         figure.draw_without_rendering()
         for axes, texts in labels.items():
             spread_labels(axes, texts)
@@ -83,13 +93,14 @@ class Plane:
     def draw_single(self, axes: Axes) -> list[Text]:
         word, x, y = self.points.iloc[0][["name", "x", "y"]]
         axes.scatter(x, y, marker="*", s=220, color="black", zorder=3)
-        label = axes.text(x, y, word, weight="bold", fontsize=12, parse_math=False)
+        label = axes.text(x, y, word, weight="bold", fontsize=12, **_AS_TYPED)
         return [*self.draw_landmarks(axes), label]
 
     def draw_senses(self, axes: Axes) -> list[Text]:
         texts = self.draw_landmarks(axes)
         for sense, (name, track) in enumerate(self.tracks().items()):
-            texts += _draw_track(axes, track, name, self.shares[sense], sense)
+            label = f" {name}: {textwrap.shorten(self.labels[sense], 60, placeholder='…')}"
+            texts += _draw_track(axes, track, name, label, self.shares[sense], sense)
         return texts
 
     def tracks(self) -> dict[str, np.ndarray]:
@@ -106,7 +117,7 @@ class Plane:
             marker = "s^Dv"[index % 4]
             axes.scatter(rows["x"], rows["y"], s=22, color="0.5", marker=marker, label=group)
         return [
-            axes.text(x, y, word, color="0.3", fontsize=9, parse_math=False)
+            axes.text(x, y, word, color="0.3", fontsize=9, **_AS_TYPED)
             for word, x, y in landmarks[["name", "x", "y"]].to_numpy()
         ]
 
@@ -128,13 +139,15 @@ def spread_labels(axes: Axes, texts: list[Text]) -> None:
         np.random.set_state(state)
 
 
-def _draw_track(axes: Axes, track: np.ndarray, name: str, share: float, sense: int) -> list[Text]:
+def _draw_track(
+    axes: Axes, track: np.ndarray, name: str, label: str, share: float, sense: int
+) -> list[Text]:
     colour = COLOURS[sense % len(COLOURS)]
     axes.plot(*track.T, color=colour, lw=1.2, alpha=0.7, linestyle=":" if share < UNUSED else "-")
     (x0, y0), (x1, y1) = track[0], track[-1]
     axes.scatter(x0, y0, s=30, facecolor="white", edgecolor=colour, zorder=3)
-    axes.scatter(x1, y1, s=40 + 200 * share, color=colour, edgecolor="white", zorder=3)
-    style: dict = {"color": colour, "parse_math": False}
+    axes.scatter(x1, y1, s=40 + 200 * share, color=colour, edgecolor="white", zorder=3, label=label)
+    style: dict = {"color": colour, **_AS_TYPED}
     return [
         axes.text(x0, y0, f"{name}_init", fontsize=8, **style),
         axes.text(x1, y1, f"{name} ({share:.0%})", weight="bold", **style),

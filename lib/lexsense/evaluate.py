@@ -66,8 +66,9 @@ def analogy_hits(
 ) -> np.ndarray:
     """For each question 1 or 0, and NaN where one of its words is not among the candidates."""
     vectors, rows = _comparable(model)
-    rows, lookup = rows[:max_words], vectors.normalised_rows
-    first_spelling = np.array([lookup[normalise(word)] for word in vectors.words[:max_words]])
+    rows, spellings = rows[:max_words], [*map(normalise, vectors.words[:max_words])]
+    lookup = {word: row for row, word in reversed(list(enumerate(spellings)))}  # as gensim does
+    first_spelling = np.array([lookup[word] for word in spellings])
     ids = np.array([[lookup.get(normalise(w), max_words) for w in q] for q in questions], int)
     known = np.flatnonzero((ids.reshape(-1, 4) < max_words).all(axis=1))
     respelled = np.flatnonzero(first_spelling != np.arange(len(rows)))

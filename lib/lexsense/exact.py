@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from lexsense.checkpoints import Progress
 from lexsense.devices import torch_device
 from lexsense.objective import Problem
 
@@ -101,7 +102,12 @@ def descend(
 
 
 def solve_exact(
-    problem: Problem, W0: np.ndarray, C0: np.ndarray, sweeps: int, device: str = "cpu"
+    problem: Problem,
+    W0: np.ndarray,
+    C0: np.ndarray,
+    sweeps: int,
+    progress: Progress,
+    device: str = "cpu",
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield (W, C) after each round, and stop early once a round gains nothing."""
     objective = ExactObjective(problem, device)
@@ -111,9 +117,9 @@ def solve_exact(
         return W, descend(lambda M: objective(W, M), lambda M: objective.gradients(W, M)[1], C)
 
     W, C = objective.tensor(W0), objective.tensor(C0)
-    for _ in range(sweeps):
+    for _ in progress.steps(sweeps, W=W, C=C):
         before = objective(W, C)
-        W, C = one_round(W, C)
-        yield W.cpu().numpy(), C.cpu().numpy()
+        W[:], C[:] = one_round(W, C)
+        yield W.cpu().numpy().copy(), C.cpu().numpy().copy()
         if before - objective(W, C) < 1e-9 * before:
             return

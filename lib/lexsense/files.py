@@ -1,13 +1,16 @@
 """Opening users' files, and writing ours whole or not at all."""
 
+import codecs
+import io
 import lzma
 import os
 import uuid
+import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from platformdirs import user_cache_path
 from xopen import xopen
@@ -16,18 +19,46 @@ from lexsense.errors import LexsenseError
 
 PathLike = str | os.PathLike[str]
 
+# What reading a damaged archive of arrays can raise.
+DAMAGE = ValueError, LookupError, TypeError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error
+
+
+def open_text(path: PathLike, encoding: str = "utf-8") -> AbstractContextManager[TextIO]:
+    """Read text, compressed or not, with any line ends."""
+    return open_file(path, "rt", encoding, "name its encoding with --encoding")
+
 
 @contextmanager
-def open_text(path: PathLike) -> Iterator[TextIO]:
-    """Read UTF-8 text, compressed or not, with any line ends."""
+def open_file(path: PathLike, mode: str, encoding: str, advice: str) -> Iterator[Any]:
     try:
-        with xopen(path, "rt", encoding="utf-8-sig", threads=0) as file:
-            yield file
-    except UnicodeDecodeError:
-        raise LexsenseError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
+        "".encode(encoding)
+        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    except LookupError:
+        raise LexsenseError(f"There is no encoding {encoding!r}; try cp1252 or utf-16.") from None
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            yield file if mode == "rb" else _Text(file, codec)
+    except UnicodeError:
+        raise LexsenseError(f"{path} is not {encoding.upper()} text; {advice}.") from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise LexsenseError(f"Cannot read {path}: {reason}.") from None
+
+
+class _Text(io.TextIOWrapper):
+    """NULs decode without complaint, but text has none: the file is binary, or UTF-16."""
+
+    def read(self, size: int | None = -1) -> str:
+        return _without_nul(super().read(size))
+
+    def readline(self, size: int = -1) -> str:  # type: ignore[override]
+        return _without_nul(super().readline(size))
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise UnicodeError
+    return text
 
 
 def check_writable(path: PathLike) -> None:
@@ -53,8 +84,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
         scratch.replace(target)
-    except OSError as error:
-        raise LexsenseError(f"Cannot write {path}: {error.strerror or error}.") from None
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise LexsenseError(f"Cannot write {path}: {reason}.") from None
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -8,13 +8,16 @@ import numpy as np
 from scipy import sparse
 from tqdm import tqdm
 
+from lexsense.checkpoints import Progress
 from lexsense.counts import Counts
 from lexsense.errors import LexsenseError, check_range, check_whole
 from lexsense.estimator import Estimator
+from lexsense.files import PathLike
 from lexsense.objective import Problem
 from lexsense.resources import require_memory
 from lexsense.scalable import solve_scalable
-from lexsense.vectors import MAX_DIM, WordVectors
+from lexsense.vector_files import MAX_DIM
+from lexsense.vectors import WordVectors
 
 type Lexicon = sparse.sparray | np.ndarray
 
@@ -53,28 +56,35 @@ class KbEMF(Estimator):
         counts: Counts,
         lexicon: Lexicon | None = None,
         callback: Callable[[np.ndarray, np.ndarray], object] | None = None,
+        *,
+        checkpoints: PathLike | None = None,
     ) -> Self:
-        """`lexicon` is S over `counts.words`; `callback(W, C)` runs after every sweep."""
+        """`lexicon` is S over `counts.words`; `callback(W, C)` runs after every sweep.
+
+        An interrupted fit keeps its vectors so far. Given a folder for `checkpoints`, the same
+        call then goes on from where it stopped.
+        """
         self.check_settings(len(counts.words))
         problem = self.problem(counts, lexicon)
         rng = np.random.default_rng(self.random_state)
         W, C, sweeps = self._start(counts.words, rng)
-        if self.solver == "exact":
-            from lexsense.exact import solve_exact  # torch is slow to import
+        with Progress(checkpoints, self, problem.X, problem.L, W, C) as progress:
+            if self.solver == "exact":
+                from lexsense.exact import solve_exact  # torch is slow to import
 
-            states = solve_exact(problem, W, C, sweeps, self.device)
-        else:
-            states = solve_scalable(
-                problem, W, C, sweeps, self.samples, self.momentum, rng, self.threads
-            )
-        for W, C in tqdm(states, "KbEMF", sweeps, unit="sweep", disable=not self.verbose):
-            if not (np.isfinite(W).all() and np.isfinite(C).all()):
-                raise LexsenseError("Training diverged; lower gamma (--gamma) or raise l2.")
-            if callback:
-                callback(W, C)
-        self.W_, self.C_ = W.astype(np.float32), C.astype(np.float32)
-        chosen = self.W_ + self.C_ if self.output == "W+C" else self.W_
-        self.vectors_ = WordVectors(counts.words, chosen - chosen.mean(axis=0))
+                states = solve_exact(problem, W, C, sweeps, progress, self.device)
+            else:
+                states = solve_scalable(
+                    problem, W, C, sweeps, progress, self.samples, self.momentum, rng, self.threads
+                )
+            for W, C in tqdm(states, "KbEMF", sweeps, unit="sweep", disable=not self.verbose):
+                if not (np.isfinite(W).all() and np.isfinite(C).all()):
+                    raise LexsenseError("Training diverged; lower gamma (--gamma) or raise l2.")
+                if callback:
+                    callback(W, C)
+            self.W_, self.C_ = W.astype(np.float32), C.astype(np.float32)
+            chosen = self.W_ + self.C_ if self.output == "W+C" else self.W_
+            self.vectors_ = WordVectors(counts.words, chosen - chosen.mean(axis=0))
         return self
 
     def problem(self, counts: Counts, lexicon: Lexicon | None = None) -> Problem:
@@ -83,7 +93,9 @@ class KbEMF(Estimator):
         if counts.matrix.shape != shape or (lexicon is not None and lexicon.shape != shape):
             raise LexsenseError("Counts and lexicon need one row and one column for each word.")
         if lexicon is not None and not lexicon.min() >= 0:
-            raise LexsenseError("The lexicon's weights must be zero or more.")
+            raise LexsenseError(
+                "KbEMF's weights must be zero or more; only our constraint can push words apart."
+            )
         X = sparse.csr_array(counts.matrix, dtype=np.float32)
         probe = np.random.default_rng(0).random(shape[0], np.float32)
         if not np.allclose(X @ probe, probe @ X, rtol=1e-2):

@@ -1,94 +1,101 @@
-"""The matrix S, from WordNet or from a file of linked words."""
+"""The matrix S of links between words, from WordNet or from a file."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
 
+from lexsense import wordnet
 from lexsense.errors import LexsenseError
-from lexsense.files import PathLike, cache_folder, replacing
-from lexsense.tables import Pair, looks_rated, rated_pairs, read_rows
-from lexsense.tokens import WORD, normalise
+from lexsense.files import PathLike
+from lexsense.tables import Pair, Row, looks_rated, rated_pairs, read_rows
+from lexsense.tokens import normalise, normalised_rows
+from lexsense.wordnet import PAPER_RELATIONS, RELATIONS
 
-# For each relation, NLTK's methods that lead from a synset to related ones.
-RELATIONS = {
-    "synonym": (),
-    "hypernym": ("hypernyms",),
-    "part": ("part_meronyms", "member_meronyms", "substance_meronyms"),
-    "similar": ("similar_tos",),
-}
+_HEADING = re.compile(
+    r"(?i)(head ?word|word|term|source|target|from|to|synonym|neighbou?r|related)s?[ _]?[\dab]?"
+)
 
 
 def wordnet_lexicon(
-    words: Sequence[str], relations: Sequence[str] = tuple(RELATIONS)
+    words: Sequence[str],
+    relations: Sequence[str] | None = None,
+    *,
+    weighted: bool = False,
+    verbose: bool = False,
 ) -> sparse.csr_array:
-    """S[i, j] = S[j, i] = 1 where WordNet puts two of `words` in one synset or in related ones."""
-    for unknown in set(relations) - RELATIONS.keys():
-        raise LexsenseError(f"There is no relation {unknown!r}; choose from {list(RELATIONS)}.")
-    pairs = (pair.split(" ") for relation in relations for pair in _wordnet_pairs()[relation])
-    return _matrix(words, ((a, b, 1.0) for a, b in pairs), "WordNet")
+    """The paper's S: 1 where WordNet puts two of `words` in one synset, or in related ones.
+
+    `weighted` gives ours, for `constrain`. A link then counts by its relation and by how common
+    its two senses are, inflected forms share their lemma's links, and antonyms are negative.
+    """
+    allowed = list(RELATIONS if weighted else PAPER_RELATIONS)
+    chosen = allowed if relations is None else [name.lower() for name in relations]
+    for unknown in set(chosen) - set(allowed):
+        raise LexsenseError(f"There is no relation {unknown!r} here; choose from {allowed}.")
+    members = wordnet.membership(words, inflected=weighted)
+    S = links_through(members, {name: RELATIONS[name] for name in chosen})
+    S = S if weighted else (S > 0).astype(np.float32)
+    known = np.count_nonzero(np.diff(members.indptr))
+    return _checked(S, "WordNet", f"knows {known:,} of the words" if verbose else "")
 
 
-def read_lexicon(path: PathLike, words: Sequence[str]) -> sparse.csr_array:
-    """S from rows of a word and its neighbours, or of two words and a weight."""
-    return _matrix(words, _file_links(path), str(path))
+def links_through(members: sparse.csr_array, weights: dict[str, float]) -> sparse.csr_array:
+    """Word → synset → related synset → word. Antonyms lose whatever else links them."""
+    pull, push = (
+        members
+        @ wordnet.relatedness({r: w for r, w in weights.items() if sign * w > 0})
+        @ members.T
+        for sign in (1, -1)
+    )
+    upper = sparse.triu(pull - pull.multiply(push < 0) + push, 1, "csr")
+    return sparse.csr_array(upper + upper.T).sorted_indices()
 
 
-def _file_links(path: PathLike) -> Iterator[Pair]:
-    rows = read_rows(path)
+def read_lexicon(
+    path: PathLike, words: Sequence[str], *, encoding: str = "utf-8", verbose: bool = True
+) -> sparse.csr_array:
+    """S from rows of a word and its neighbours, or of two words and a weight.
+
+    `verbose` prints how much of the file matched `words`.
+    """
+    rows = normalised_rows(words)
+    weights: dict[tuple[str, ...], float] = {}
+    for a, b, weight in _file_links(read_rows(path, encoding), path):
+        pair = tuple(sorted(map(normalise, (a, b))))
+        if pair[0] != pair[1] and weight:
+            if weight * weights.setdefault(pair, weight) < 0:
+                raise LexsenseError(f"{path} both links and opposes {a!r} and {b!r}.")
+            weights[pair] = max(weight, weights[pair], key=abs)
+    found = {(rows[a], rows[b]): w for (a, b), w in weights.items() if a in rows and b in rows}
+    cells = tuple(np.array(list(found), np.int32).reshape(-1, 2).T)
+    half = sparse.csr_array((list(found.values()), cells), (len(words),) * 2, np.float32)
+    named = {word for pair in weights for word in pair}
+    matched = (
+        f"has {len(named & rows.keys()):,} of its {len(named):,} words and "
+        f"{len(found):,} of its {len(weights):,} links in the vocabulary"
+    )
+    return _checked(sparse.csr_array(half + half.T), str(path), matched if verbose else "")
+
+
+def _file_links(rows: list[Row], path: PathLike) -> Iterator[Pair]:
     # A few numbers are only neighbours: "ten decade 10".
-    if sum(looks_rated(cells) for _, cells in rows) <= len(rows) / 3:
-        yield from ((cells[0], other, 1.0) for _, cells in rows for other in cells[1:])
+    if sum(looks_rated(cells) for _, cells in rows) > len(rows) / 3:
+        yield from rated_pairs(rows, path).values()
         return
-    for number, link in rated_pairs(rows, path).items():
-        if link[2] < 0:
-            raise LexsenseError(f"{path}, line {number}: a weight must be 0 or more.")
-        yield link
+    is_header = [len(c) > 1 and all(map(_HEADING.fullmatch, c)) for _, c in rows[:3]]
+    for _, cells in rows[is_header.index(True) + 1 if any(is_header) else 0 :]:
+        word, *others = filter(None, re.split(r"\s*[,;|]\s*|:\s+|:?\t", "\t".join(cells)) + [" "])
+        yield from ((word, other, 1.0) for other in others[:-1])
 
 
-def _matrix(words: Sequence[str], links: Iterable[Pair], source: str) -> sparse.csr_array:
-    rows = {normalise(word): row for row, word in enumerate(words)}
-    weights: dict[tuple[int, int], float] = {}
-    for a, b, weight in links:
-        i, j = rows.get(normalise(a)), rows.get(normalise(b))
-        if i is not None and j is not None and i != j and weight > 0:
-            weights[i, j] = weights[j, i] = max(weight, weights.get((i, j), 0))
-    if not weights:
+def _checked(S: sparse.csr_array, source: str, report: str) -> sparse.csr_array:
+    if S.nnz == 0:
         raise LexsenseError(
             f"{source} links no two words of the vocabulary; give another, or use --gamma 0."
         )
-    cells = tuple(np.array(list(weights), np.int32).T)
-    return sparse.csr_array((list(weights.values()), cells), (len(words),) * 2, np.float32)
-
-
-@cache
-def _wordnet_pairs() -> dict[str, list[str]]:
-    """Walking WordNet takes as long as a fit, so its pairs are kept in the cache folder."""
-    path = cache_folder() / "wordnet-pairs-1.json"
-    try:
-        return json.loads(path.read_text("utf-8"))
-    except (OSError, ValueError):
-        pairs = _walk_wordnet()
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(pairs), "utf-8")
-    return pairs
-
-
-def _walk_wordnet() -> dict[str, list[str]]:
-    from nltk.corpus import wordnet
-
-    try:
-        names = {s: list(filter(WORD.fullmatch, s.lemma_names())) for s in wordnet.all_synsets()}
-    except LookupError:
-        raise LexsenseError(
-            "WordNet is missing; run 'python -m nltk.downloader wordnet', or use --gamma 0."
-        ) from None
-    pairs: dict[str, set[str]] = {relation: set() for relation in RELATIONS}
-    for synset, own in names.items():
-        for relation, steps in RELATIONS.items():
-            related = [other for step in steps for other in getattr(synset, step)()]
-            others = [name for other in related for name in names[other]] if steps else own
-            pairs[relation].update(f"{a} {b}" for a in own for b in others if a != b)
-    return {relation: sorted(found) for relation, found in pairs.items()}
+    if report:
+        linked = np.count_nonzero(np.diff(S.indptr))
+        print(f"{source} {report}; it links {linked:,} of the vocabulary's {S.shape[0]:,}.")
+    return S

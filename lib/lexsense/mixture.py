@@ -14,6 +14,7 @@ from lexsense.sense_network import SenseNetwork
 from lexsense.uses import PAD, contexts
 
 REACH = 10
+RETIRED = -1e4  # the prior of a sense that was merged into another
 
 
 class SenseMixture(SenseNetwork):
@@ -32,6 +33,9 @@ class SenseMixture(SenseNetwork):
         self.register_buffer("closeness", torch.where(distance > 0, distance**-0.75, 0))
         self.prior = nn.Parameter(torch.zeros(len(base), n_senses))
         self.convolution = nn.Conv1d(base.shape[1], 2, kernel_size=3, padding=1)
+
+    def live(self) -> np.ndarray:
+        return (self.prior > RETIRED / 2).cpu().numpy()
 
     def windows(self, ids: np.ndarray, positions: np.ndarray) -> Tensor:
         rows = contexts(ids, positions, REACH, (self.rarity == 0).cpu().numpy(), False)

@@ -4,16 +4,17 @@ A word's context is made of frozen vectors, so words do not depend on one anothe
 trained from start to finish on its own uses, and rare words are not drowned by common ones.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from lexsense.errors import LexsenseError, check_range, check_whole
 from lexsense.mixture import SenseMixture
-from lexsense.sense_training import SenseEstimator, path_steps
+from lexsense.sense_training import SenseEstimator, Steps, path_steps
 from lexsense.uses import Uses
 from lexsense.vectors import WordVectors, unit
 
@@ -43,44 +44,74 @@ class MixtureSenses(SenseEstimator):
         stretch = (spread + 0.02 * spread.mean() + 1e-12) ** -0.5
         return torch.tensor(unit(base @ (axes * stretch) @ axes.T), dtype=torch.float32)
 
-    def _network(self, base: Tensor, uses: Uses) -> SenseMixture:
+    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> SenseMixture:
         check_whole("steps", self.steps, 0)
         check_range("learning_rate", self.learning_rate, 0)
         return SenseMixture(base, self.n_senses, torch.tensor(context_weights(uses.frequencies)))
 
     def _train(
-        self, network: SenseMixture, uses: Uses, focus: np.ndarray, rng: np.random.Generator
+        self,
+        network: SenseMixture,
+        uses: Uses,
+        focus: np.ndarray,
+        rng: np.random.Generator,
+        steps: Steps,
     ) -> Iterator[None]:
         words = np.setdiff1d(self._described(uses, focus), focus)
         if len(words) + len(focus) == 0:
             raise LexsenseError(
                 "No word is frequent enough for senses; lower min_count (--min-count)."
             )
-        with torch.no_grad():  # the other words keep one meaning
-            network.offsets[np.setdiff1d(range(uses.n_words), np.append(words, focus))] = 0
-        trainer = _GroupTrainer(network, uses, self.learning_rate, rng)
-        trainer.teach_gate(self.steps)
         words = words[np.argsort(-uses.frequencies[words], kind="stable")]
-        for index in self._progress(-(-len(words) // GROUP_WORDS)):
-            group = words[index * GROUP_WORDS : (index + 1) * GROUP_WORDS]
-            count = uses.frequencies[group[0]]
-            steps = round(self.steps * np.clip(count / 600, 0.2, 1))
-            fewest = FEWEST_USES * (2 if count >= 600 else 1)
-            per_step = int(np.clip(np.ceil(count / max(1, steps)), fewest, MOST_USES))
-            self._note(group, list(trainer.run(group, steps, per_step)))
+        groups = [words[at : at + GROUP_WORDS] for at in range(0, len(words), GROUP_WORDS)]
+        _keep_senses_of(network, [*groups, focus])
+        trainer = GroupTrainer(network, uses, self.learning_rate, rng)
+        for stage in steps(len(groups) + 2):
+            if stage == 0:
+                trainer.teach_gate(self.steps)
+            elif stage <= len(groups):
+                self._train_group(trainer, groups[stage - 1])
+            else:
+                yield from self._train_focus(trainer, focus)
+                return
+        _keep_senses_of(network, groups[:stage])  # it was interrupted
+        yield
+
+    def _train_group(self, trainer: "GroupTrainer", group: np.ndarray) -> None:
+        count = trainer.uses.frequencies[group[0]]
+        steps = round(self.steps * np.clip(count / 600, 0.2, 1))
+        fewest = FEWEST_USES * (2 if count >= 600 else 1)
+        per_step = int(np.clip(np.ceil(count / max(1, steps)), fewest, MOST_USES))
+        self._note(group, list(self._train_words(trainer, group, steps, per_step)))
+
+    def _train_focus(self, trainer: "GroupTrainer", focus: np.ndarray) -> Iterator[None]:
         yield
         recorded, losses = path_steps(2 * self.steps), []
-        for loss in trainer.run(focus, 2 * self.steps if len(focus) else 0, MOST_USES):
+        for loss in (
+            self._train_words(trainer, focus, 2 * self.steps, MOST_USES) if len(focus) else ()
+        ):
             losses.append(loss)
-            if len(losses) in recorded:
+            if len(losses) in recorded - {2 * self.steps}:
                 yield
         self._note(focus, losses)
+        yield
+
+    def _train_words(
+        self, trainer: "GroupTrainer", words: np.ndarray, steps: int, per_step: int
+    ) -> Iterator[float]:
+        return trainer.run(words, steps, per_step)
 
     def _note(self, group: np.ndarray, losses: list[float]) -> None:
         if losses:
             self.history_.append(
                 {"words": len(group), "steps": len(losses), "first": losses[0], "last": losses[-1]}
             )
+
+
+def _keep_senses_of(network: SenseMixture, groups: list[np.ndarray]) -> None:
+    """The other words have one meaning."""
+    kept = np.concatenate([np.empty(0, int), *groups])
+    network.offsets.data[np.setdiff1d(range(len(network.base)), kept)] = 0
 
 
 def context_weights(frequencies: np.ndarray) -> np.ndarray:
@@ -91,7 +122,7 @@ def context_weights(frequencies: np.ndarray) -> np.ndarray:
     return weights.astype(np.float32)
 
 
-class _GroupTrainer:
+class GroupTrainer:
     def __init__(
         self, network: SenseMixture, uses: Uses, rate: float, rng: np.random.Generator
     ) -> None:
@@ -106,11 +137,23 @@ class _GroupTrainer:
         for _ in self.run(sample, steps, 2 * FEWEST_USES, gated=True):
             pass
 
+    def windows(self, words: np.ndarray, first: int, count: int) -> Tensor:
+        """Each word's next `count` uses, starting again when they run out. (G, U, N)"""
+        uses = self.uses
+        turn = (first + np.arange(count)) % uses.frequencies[words, None]
+        positions = uses.positions[uses.starts[words, None] + turn]
+        return self.network.windows(uses.ids, positions.ravel()).unflatten(0, turn.shape)
+
     def run(
-        self, words: np.ndarray, steps: int, per_step: int, gated: bool = False
+        self,
+        words: np.ndarray,
+        steps: int,
+        per_step: int,
+        gated: bool = False,
+        penalty: Callable[[Tensor], Tensor] | None = None,
     ) -> Iterator[float]:
         """Adam on these words' offsets and priors, at a rate that falls to 0. Yields losses."""
-        network, uses, device = self.network, self.uses, self.network.base.device
+        network, device = self.network, self.network.base.device
         rows = torch.as_tensor(words, device=device)
         offsets = network.offsets.data[rows].unflatten(1, (network.n_senses, -1)).requires_grad_()
         prior = network.prior.data[rows].requires_grad_()
@@ -120,18 +163,13 @@ class _GroupTrainer:
         for step in range(steps):
             for group, rate in zip(optimiser.param_groups, (self.rate, GATE_LEARNING_RATE)):
                 group["lr"] = rate * (1 - step / steps)
-            turn = (step * per_step + np.arange(per_step)) % uses.frequencies[words, None]
-            windows = network.windows(
-                uses.ids, uses.positions[uses.starts[words, None] + turn].ravel()
-            )
+            windows = self.windows(words, step * per_step, per_step)
             optimiser.zero_grad()
             loss = network.loss(
-                offsets,
-                prior,
-                windows.unflatten(0, turn.shape),
-                torch.as_tensor(rivals[step], device=device),
-                gated,
+                offsets, prior, windows, torch.as_tensor(rivals[step], device=device), gated
             )
+            if penalty:
+                loss = loss + penalty(normalize(network.base[rows, None] + offsets, dim=-1))
             loss.backward()
             optimiser.step()
             if not gated:

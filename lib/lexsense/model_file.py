@@ -2,14 +2,13 @@
 
 import json
 import zipfile
-import zlib
 from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 
 from lexsense.errors import LexsenseError
-from lexsense.files import PathLike, replacing
+from lexsense.files import DAMAGE, PathLike, replacing
 from lexsense.hagcnm_fast import FastHAGCNM
 from lexsense.mixture import SenseMixture
 
@@ -18,15 +17,6 @@ if TYPE_CHECKING:
 
 FORMAT, VERSION = "lexsense senses", 1
 _NETWORKS = {network.KIND: network for network in (FastHAGCNM, SenseMixture)}
-_DAMAGE = (
-    ValueError,
-    LookupError,
-    TypeError,
-    RuntimeError,
-    EOFError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 def write_model(model: "SenseModel", path: PathLike) -> None:
@@ -39,6 +29,7 @@ def write_model(model: "SenseModel", path: PathLike) -> None:
         "words": model.vectors.words,
         "focus": list(model._paths),
         "examples": model._examples,
+        "glosses": model._glosses,
     }
     arrays = {
         f"network/{name}": value.cpu().numpy() for name, value in network.state_dict().items()
@@ -76,12 +67,13 @@ def read_model[Model: "SenseModel"](model_class: type[Model], path: PathLike) ->
             model = model_class(header["words"], network.eval(), archive["frequencies"], paths)
             model._shares[:] = shares
             model._examples = {int(row): found for row, found in header["examples"].items()}
+            model._glosses = {int(row): found for row, found in header.get("glosses", {}).items()}
             return model
     except LexsenseError:
         raise
     except OSError as error:
         raise LexsenseError(f"Cannot read {path}: {error.strerror}.") from None
-    except _DAMAGE:
+    except DAMAGE:
         raise LexsenseError(
             f"{path} is damaged, or is not a model that 'lexsense senses' wrote."
         ) from None

@@ -1,5 +1,6 @@
 """The paper's optimiser, touching only the offsets that a batch uses."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -14,9 +15,9 @@ class LazyNesterov:
     """
 
     def __init__(self, table: nn.Parameter, rate: float) -> None:
-        self.table, self.rate = table, rate
+        self.table, self.rate = table, np.array(rate, float)  # an array, for checkpoints to refill
         self.velocity = torch.zeros_like(table)
-        self.clock = 0
+        self.clock = torch.tensor(0, device=table.device)
         self.seen = torch.zeros(len(table), dtype=torch.long, device=table.device)
 
     @torch.no_grad()
@@ -26,7 +27,7 @@ class LazyNesterov:
         left = (MOMENTUM ** (self.clock - self.seen[rows]).to(self.table.dtype))[:, None]
         left = torch.where(left < 1e-12, 0, left)  # denormal numbers are slow
         velocity = self.velocity.index_select(0, rows)
-        coasted = (1 - left) * (-self.rate * MOMENTUM**2 / (1 - MOMENTUM))
+        coasted = (1 - left) * (-self.rate.item() * MOMENTUM**2 / (1 - MOMENTUM))
         self.table.index_add_(0, rows, velocity * coasted)
         self.velocity.index_copy_(0, rows, velocity.mul_(left))
         self.seen[rows] = self.clock
@@ -34,12 +35,13 @@ class LazyNesterov:
     def set_rate(self, rate: float) -> None:
         if rate != self.rate:
             self.catch_up()
-            self.rate = rate
+            self.rate[...] = rate
 
     @torch.no_grad()
     def step(self, rows: Tensor, gradient: Tensor) -> None:
         velocity = gradient.add(self.velocity.index_select(0, rows), alpha=MOMENTUM)
         self.velocity.index_copy_(0, rows, velocity)
-        self.table.index_add_(0, rows, gradient.add(velocity, alpha=MOMENTUM), alpha=-self.rate)
+        direction = gradient.add(velocity, alpha=MOMENTUM)
+        self.table.index_add_(0, rows, direction, alpha=-self.rate.item())
         self.clock += 1
         self.seen[rows] = self.clock

@@ -12,8 +12,9 @@ from lexsense.errors import LexsenseError, check_range, check_whole
 from lexsense.hagcnm import HAGCNM, Reading
 from lexsense.hagcnm_fast import FastHAGCNM
 from lexsense.nesterov import MOMENTUM, LazyNesterov
-from lexsense.sense_training import SenseEstimator, path_steps
+from lexsense.sense_training import SenseEstimator, Steps, path_steps
 from lexsense.uses import Uses
+from lexsense.vectors import WordVectors
 
 CLIP, DECAY, DECAY_STEPS = 0.035, 0.85, 2000
 HELD_OUT_WINDOWS, CHECKS = 512, 25
@@ -37,7 +38,7 @@ class PaperSenses(SenseEstimator):
     patience: int | None = None
     reading: Reading = field(default_factory=Reading)
 
-    def _network(self, base: Tensor, uses: Uses) -> HAGCNM:
+    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> HAGCNM:
         check_whole("tokens", self.tokens, 0)
         check_whole("window", self.window, 2, 200)
         check_whole("stride", self.stride or 1, 1)
@@ -46,7 +47,7 @@ class PaperSenses(SenseEstimator):
         return FastHAGCNM(base, self.n_senses, self.reading)
 
     def _train(
-        self, network: HAGCNM, uses: Uses, focus: np.ndarray, rng: np.random.Generator
+        self, network: HAGCNM, uses: Uses, focus: np.ndarray, rng: np.random.Generator, steps: Steps
     ) -> Iterator[None]:
         training, self.held_out_ = self._windows(uses, focus, rng)
         batches = torch.from_numpy(training).split(self.batch_size) if len(training) else ()
@@ -64,7 +65,11 @@ class PaperSenses(SenseEstimator):
         self._settle_norms(network)
         self._record(network, 0, losses)
         yield
-        for step in self._progress(len(batches)):
+        state: dict = {"losses": losses, "velocity": offsets.velocity, "seen": offsets.seen}
+        for index, weights in enumerate(layers):
+            momentum = state[f"momentum {index}"] = torch.zeros_like(weights)
+            optimiser.state[weights]["momentum_buffer"] = momentum
+        for step in steps(len(batches), clock=offsets.clock, rate=offsets.rate, **state):
             rate = self.learning_rate * DECAY ** (step // DECAY_STEPS)
             optimiser.param_groups[0]["lr"] = rate
             offsets.set_rate(rate)

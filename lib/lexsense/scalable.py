@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from lexsense.cells import RUN, plan_runs, sampled_cells, stored_cells_kernel
+from lexsense.checkpoints import Progress
 from lexsense.objective import Problem
 from lexsense.resources import thread_pool
 from lexsense.simd import LANES
@@ -103,7 +104,7 @@ def step(
         moved[rows], own.curvature[rows] = own.vectors[rows] + own.velocity[rows], curvature
 
     list(pool.map(move, blocks))
-    own.vectors = moved
+    own.vectors[:] = moved
 
 
 def solve_scalable(
@@ -111,6 +112,7 @@ def solve_scalable(
     W: np.ndarray,
     C: np.ndarray,
     sweeps: int,
+    progress: Progress,
     samples: int,
     momentum: float,
     rng: np.random.Generator,
@@ -118,12 +120,17 @@ def solve_scalable(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield (W, C) after each sweep. The result does not depend on the number of threads."""
     words, contexts = make_sides(problem, W, C, momentum)
-    for sweep in range(sweeps):
+    state = {
+        f"{letter} {name}": getattr(side, name)
+        for letter, side in zip("WC", (words, contexts))
+        for name in ("vectors", "velocity", "curvature")
+    }
+    for sweep in progress.steps(sweeps, rng=rng, **state):
         rate = STEP * min(1, (sweeps - sweep) / (1 + DECAY_SHARE * sweeps))
         with thread_pool(threads) as pool:
             step(problem, words, contexts, ColumnSample(contexts, samples, rng), rate, pool)
             step(problem, contexts, words, ColumnSample(words, samples, rng), rate, pool)
-        yield words.vectors[:, : words.dim], contexts.vectors[:, : words.dim]
+        yield words.vectors[:, : words.dim].copy(), contexts.vectors[:, : words.dim].copy()
 
 
 def _aligned_zeros(height: int, width: int) -> np.ndarray:

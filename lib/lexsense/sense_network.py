@@ -24,6 +24,10 @@ class SenseNetwork(nn.Module):
         offsets = embedding(ids, self.offsets, sparse=True)
         return self.base[ids].unsqueeze(-2) + offsets.unflatten(-1, (self.n_senses, -1))
 
+    def live(self) -> np.ndarray:
+        """For each word and sense, whether it can be chosen."""
+        return np.ones((len(self.base), self.n_senses), bool)
+
     def windows(self, ids: np.ndarray, positions: np.ndarray) -> Tensor:
         """A row of word ids for each position in a text, with that word in the middle."""
         raise NotImplementedError

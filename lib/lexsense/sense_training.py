@@ -1,6 +1,6 @@
 """What the two sense estimators share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,10 +8,12 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from lexsense.checkpoints import Progress
 from lexsense.corpus import Corpus
 from lexsense.devices import seeded, torch_device
 from lexsense.errors import LexsenseError, check_whole
 from lexsense.estimator import Estimator
+from lexsense.files import PathLike
 from lexsense.resources import require_memory
 from lexsense.sense_network import SenseNetwork
 from lexsense.senses import SenseModel
@@ -20,6 +22,7 @@ from lexsense.vectors import WordVectors, unit
 
 MAX_SENSES = 32
 PATH_POINTS = 60
+type Steps = Callable[..., Iterable[int]]  # as Progress.steps, with the shared state added
 
 
 @dataclass(kw_only=True, eq=False)
@@ -39,7 +42,16 @@ class SenseEstimator(Estimator):
     device: str = "cpu"
     verbose: bool = False
 
-    def fit(self, corpus: Corpus, vectors: WordVectors) -> Self:
+    def fit(
+        self, corpus: Corpus, vectors: WordVectors, *, checkpoints: PathLike | None = None
+    ) -> Self:
+        """`vectors` may also be gensim's `KeyedVectors`.
+
+        An interrupted fit keeps its model so far. Given a folder for `checkpoints`, the same call
+        then goes on from where it stopped.
+        """
+        if not isinstance(vectors, WordVectors):
+            vectors = WordVectors.from_gensim(vectors)
         check_whole("n_senses", self.n_senses, 1, MAX_SENSES)
         check_whole("examples", self.examples, 0, 100)
         check_whole("min_count", 1 if self.min_count is None else self.min_count, 1)
@@ -55,17 +67,34 @@ class SenseEstimator(Estimator):
         names = [self.focus] if isinstance(self.focus, str) else self.focus
         focus = np.unique([_focus_row(word, vectors, uses) for word in names]).astype(int)
         self.history_: list[dict[str, float]] = []
-        with seeded(self.random_state, self.threads) as rng:
+        inputs = uses.ids, vectors.matrix
+        with (
+            seeded(self.random_state, self.threads) as rng,
+            Progress(checkpoints, self, *inputs) as progress,
+        ):
             uses.shuffle(rng)
-            network = self._network(self._base(vectors, uses), uses).to(device)
-            path, rows = [], torch.as_tensor(focus, device=device)
-            for _ in self._train(network, uses, focus, rng):
+            network = self._network(self._base(vectors, uses), uses, vectors).to(device)
+            path: list[np.ndarray] = []
+            rows = torch.as_tensor(focus, device=device)
+            state = {"rng": rng, "torch": torch.default_generator, "history": self.history_}
+            state |= {"path": path, **network.state_dict()}
+
+            def steps(total: int, **more: Any) -> Iterable[int]:
+                left = progress.steps(total, **state, **more)
+                return tqdm(left, "Senses", total, unit="step", disable=not self.verbose)
+
+            for _ in self._train(network, uses, focus, rng, steps):
                 path.append(network.senses(rows).detach().cpu().numpy())
             if not all(parameter.isfinite().all() for parameter in network.parameters()):
                 raise LexsenseError("Training diverged; lower the learning rate.")
-            paths = dict(zip(focus.tolist(), np.stack(path, axis=1)))
+            moments = [np.reshape(moment, path[-1].shape) for moment in path]
+            paths = dict(zip(focus.tolist(), np.stack(moments, axis=1).astype(np.float32)))
             self.model_ = SenseModel(vectors.words, network.eval(), uses.frequencies, paths)
-            self.model_._describe(corpus, uses, self.examples, self._described(uses, focus))
+            described = self._described(uses, focus)
+            if progress.interrupted:
+                described = described[network.offsets[described].any(dim=1).cpu().numpy()]
+            self.model_._describe(corpus, uses, self.examples, described)
+            self._name(self.model_)
             network.cpu()
         return self
 
@@ -74,22 +103,22 @@ class SenseEstimator(Estimator):
         centre = np.average(vectors.matrix, axis=0, weights=uses.frequencies)
         return torch.tensor(unit(vectors.matrix - centre), dtype=torch.float32)
 
+    def _name(self, model: SenseModel) -> None:
+        """Give glosses to the senses, if there is a dictionary."""
+
     def _described(self, uses: Uses, focus: np.ndarray) -> np.ndarray:
         if self.min_count is None:
             return focus
         return np.union1d(np.flatnonzero(uses.frequencies >= self.min_count), focus)
 
-    def _network(self, base: torch.Tensor, uses: Uses) -> SenseNetwork:
+    def _network(self, base: torch.Tensor, uses: Uses, vectors: WordVectors) -> SenseNetwork:
         raise NotImplementedError
 
     def _train(
-        self, network: Any, uses: Uses, focus: np.ndarray, rng: np.random.Generator
+        self, network: Any, uses: Uses, focus: np.ndarray, rng: np.random.Generator, steps: Steps
     ) -> Iterator[None]:
-        """Yield before the first step, and whenever the paths should gain a point."""
+        """Yield whenever the paths should gain a point, and at the end."""
         raise NotImplementedError
-
-    def _progress(self, steps: int) -> tqdm:
-        return tqdm(range(steps), "Senses", unit="step", disable=not self.verbose)
 
 
 def path_steps(steps: int) -> set[int]:

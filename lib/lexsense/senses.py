@@ -11,11 +11,12 @@ from lexsense.corpus import Corpus
 from lexsense.errors import LexsenseError
 from lexsense.files import PathLike
 from lexsense.sense_network import SenseNetwork
-from lexsense.tokens import BREAK, tokenize
+from lexsense.tokens import BREAK, normalise, tokenize, tokens_of
 from lexsense.uses import Uses
 from lexsense.vectors import WordVectors, unit
 
 BATCH = 2048
+type Use = tuple[int | str, str | Sequence[str]]
 
 
 class SenseModel:
@@ -32,13 +33,14 @@ class SenseModel:
         self.vectors = WordVectors(words, network.base.cpu().numpy())
         self._shares = np.full((len(words), network.n_senses), np.nan, np.float32)
         self._examples: dict[int, list[list[str]]] = {}
+        self._glosses: dict[int, list[str]] = {}
 
     def __repr__(self) -> str:
         size = f"{len(self.vectors):,} words, {self.network.n_senses} senses each"
         return f"<SenseModel ({self.network.KIND}): {size}>"
 
     def senses(self, word: str) -> np.ndarray:
-        """One row for each sense."""
+        """One row for each sense, by its number; `labels` says which were not merged away."""
         return self._senses([self.vectors.row(word)])[0]
 
     def shares(self, word: str) -> np.ndarray:
@@ -64,20 +66,55 @@ class SenseModel:
         return float(shares @ np.maximum(0, 1 - senses @ senses.T) @ shares)
 
     def neighbours(self, word: str, n: int = 8) -> pd.DataFrame:
-        """Each sense's share of the word's uses, and its nearest words in the full space."""
+        """Each sense's share of the word's uses, its nearest words, and any gloss from WordNet.
+
+        A sense that was merged into another has no row.
+        """
+        row = self.vectors.row(word)
         nearest = (self.vectors.most_similar(s, n, exclude=[word]) for s in self.senses(word))
         listed = [", ".join(other for other, _ in found) for found in nearest]
-        return pd.DataFrame({"share": self.shares(word), "nearest": listed}).rename_axis("sense")
+        table = pd.DataFrame({"share": self.shares(word), "nearest": listed}).rename_axis("sense")
+        if self._glosses:
+            table["gloss"] = self._glosses.get(row, "")
+        return table[self.network.live()[row]]
+
+    def labels(self, word: str) -> dict[int, str]:
+        """For each sense, a gloss from WordNet if one fits, or else its nearest words."""
+        rows = self.neighbours(word, 3).iterrows()
+        return {sense: row.get("gloss") or row["nearest"] for sense, row in rows}
+
+    def ranking(self) -> pd.DataFrame:
+        """The words that have senses, with those whose senses differ most at the top."""
+        words = [self.vectors.words[row] for row in self._described()]
+        table = pd.DataFrame({"word": words, "uses": self.frequencies[self._described()]})
+        table["separation"] = [self.separation(word) for word in words]
+        return table.sort_values("separation", ascending=False, kind="stable", ignore_index=True)
+
+    def tag(self, corpus: Corpus, word: str) -> pd.DataFrame:
+        """Every use of `word` in `corpus`: its sense, how sure the model is, and the sentence."""
+        row, ids = self.vectors.row(normalise(word)), corpus.ids(self.vectors.words)
+        positions = np.flatnonzero(ids == row)
+        found = self._probabilities(ids, positions)
+        columns = {"sense": found.argmax(axis=1), "probability": found.max(axis=1)}
+        return pd.DataFrame(columns | {"sentence": corpus.sentences(positions)})
+
+    def sense_vectors(self) -> WordVectors:
+        """A row for each sense in use, as "apple#0", and "pear#0" for a word with one meaning."""
+        in_use = self._shares > 0
+        in_use[~in_use.any(axis=1), 0] = True
+        names = [f"{self.vectors.words[row]}#{sense}" for row, sense in zip(*in_use.nonzero())]
+        return WordVectors(names, self._senses(np.arange(len(in_use)))[in_use])
 
     def mean_vectors(self) -> WordVectors:
         """Mean unit senses. Their inner product is the paper's mean cosine over pairs of senses."""
-        senses = self._senses(np.arange(len(self.vectors)))
-        return WordVectors(self.vectors.words, unit(senses).mean(axis=1))
+        senses, live = self._senses(np.arange(len(self.vectors))), self.network.live()
+        return WordVectors(self.vectors.words, unit(senses).mean(axis=1, where=live[..., None]))
 
-    def predict_proba(self, uses: Iterable[tuple[int | str, str]]) -> np.ndarray:
+    def predict_proba(self, uses: Iterable[Use]) -> np.ndarray:
         """Sense probabilities for each (target, sentence); a row of NaN for an unknown target.
 
-        A target is a word, or the index of one of the sentence's space-separated tokens.
+        A sentence is a string or a list of tokens. A target is a word, or the index of a token;
+        a string's tokens are counted between its spaces.
         """
         ids: list[int] = []
         positions, unknown = [], len(self.vectors)
@@ -91,7 +128,7 @@ class SenseModel:
         result[found >= 0] = self._probabilities(np.array(ids, np.int32), found[found >= 0])
         return result
 
-    def predict(self, uses: Iterable[tuple[int | str, str]]) -> np.ndarray:
+    def predict(self, uses: Iterable[Use]) -> np.ndarray:
         """The likeliest sense for each (target, sentence); −1 for an unknown target."""
         probabilities = self.predict_proba(uses)
         return np.where(np.isnan(probabilities[:, 0]), -1, probabilities.argmax(axis=1))
@@ -106,6 +143,9 @@ class SenseModel:
         from lexsense.model_file import read_model
 
         return read_model(cls, path)
+
+    def _described(self) -> np.ndarray:
+        return np.flatnonzero(~np.isnan(self._shares[:, 0]))
 
     def _describe(self, corpus: Corpus, uses: Uses, n_examples: int, words: np.ndarray) -> None:
         """Tag a sample of each word's shuffled uses, to find shares and typical sentences."""
@@ -144,14 +184,15 @@ class SenseModel:
         return result
 
     @staticmethod
-    def _locate(target: int | str, sentence: str) -> tuple[list[str], int | None]:
-        tokens = tokenize(sentence)
+    def _locate(target: int | str, sentence: str | Sequence[str]) -> tuple[list[str], int | None]:
+        tokens = tokens_of(sentence)
         if isinstance(target, str):
-            parts = tokenize(target)
-            found = len(parts) == 1 and parts[0] in tokens
-            return tokens, tokens.index(parts[0]) if found else None
-        pieces = [piece for piece in sentence.split(" ") if piece]
+            word = tokenize(target) if isinstance(sentence, str) else [normalise(target)]
+            return tokens, tokens.index(word[0]) if len(word) == 1 and word[0] in tokens else None
+        pieces = [*filter(None, sentence.split(" "))] if isinstance(sentence, str) else tokens
         if not 0 <= target < len(pieces):
-            raise LexsenseError(f"There is no token {target} in {sentence[:60]!r}.")
+            raise LexsenseError(f"There is no token {target} in {' '.join(pieces)[:60]!r}.")
+        if pieces is tokens:
+            return tokens, target
         at = len(tokenize(" ".join(pieces[:target])))
         return tokens, at if tokenize(pieces[target]) else None

@@ -6,25 +6,42 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from lexsense.errors import LexsenseError
-from lexsense.files import PathLike, open_text
+from lexsense.files import PathLike, open_text, replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Row = tuple[int, list[str]]
 Pair = tuple[str, str, float]
 
 _SCORE_HEADINGS = ("simlex", "score", "weight", "sim", "human", "mean", "rating")
 _SPOILT_NUMBER = re.compile(r"nan|-?inf(inity)?|n/?a|null|#.+|.*\d[.,]\d.*", re.IGNORECASE)
+# What a spreadsheet would take for a formula, a number, a date or a truth value.
+_NOT_TEXT = re.compile(r"(?i)\s*[-=+@'＝＋－＠]|[\t\r]|(\.?\d[-+\d.,:/%e ]*|true|false)$")
 
 
-def read_rows(path: PathLike) -> list[Row]:
+def write_csv(table: "pd.DataFrame", path: PathLike) -> None:
+    """Save a table for a spreadsheet. Text that it would not keep as text gains a leading '."""
+
+    def as_text(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and _NOT_TEXT.match(cell) else cell
+
+    labelled = any(table.index.names) or table.index.dtype.kind != "i"
+    safe = (table.reset_index() if labelled else table).rename(columns=as_text)
+    safe = safe.apply(lambda column: column.map(as_text) if column.dtype.kind == "O" else column)
+    with replacing(path) as scratch:  # Excel reads UTF-8 only after a byte-order mark
+        safe.to_csv(scratch, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC)
+
+
+def read_rows(path: PathLike, encoding: str) -> list[Row]:
     """Each line's number and cells, without comments, empty rows or empty cells at the ends."""
-    with open_text(path) as file:
+    with open_text(path, encoding) as file:
         spaced = (line.replace("\xa0", " ").strip("\n ") for line in file)
         lines = [(n, line) for n, line in enumerate(spaced, 1) if line.strip()]
     lines = [(n, line) for n, line in lines if not line.lstrip('"').startswith(("#", "sep="))]
-    if any("\0" in line for _, line in lines):
-        raise LexsenseError(f"{path} is not UTF-8 text; save it as UTF-8.")
     # The first mark that most lines have. Commas come last: they may be decimal commas.
     votes = Counter(mark for _, line in lines for mark in "\t;|," if mark in line)
     separator = next((mark for mark in "\t;|," if votes[mark] >= len(lines) / 2), " ")

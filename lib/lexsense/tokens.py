@@ -3,18 +3,32 @@
 import functools
 import sys
 import unicodedata
+from collections.abc import Iterable, Sequence
 
 import numba
 import numpy as np
 import regex
 
+from lexsense.errors import LexsenseError
+
 WORD_CHARACTERS = r"\p{L}\p{M}\p{N}"
 WORD = regex.compile(f"[{WORD_CHARACTERS}]+")
 BREAK = -1  # in an array of word ids: the end of a passage, which no window crosses
+MAX_WORDS = 20_000_000
+_AS_SPACES = str.maketrans("\t\n\r", "   ")
 
 
 def normalise(word: str) -> str:
     return unicodedata.normalize("NFC", word.lower())
+
+
+def normalised_rows(words: Sequence[str]) -> dict[str, int]:
+    """Where each word, as a corpus spells it, is among `words`: "may" if it can, or else "May"."""
+    rows: dict[str, int] = {}
+    for row, word in enumerate(words):
+        if (spelling := normalise(word)) == word or spelling not in rows:
+            rows[spelling] = row
+    return rows
 
 
 def tokenize(text: str) -> list[str]:
@@ -22,18 +36,41 @@ def tokenize(text: str) -> list[str]:
     return [normalise(word) for word in WORD.findall(text)]
 
 
-def index_tokens(text: str, line_ends: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def tokens_of(text: str | Iterable[str]) -> list[str]:
+    return tokenize(text) if isinstance(text, str) else [*map(normalise, _cleaned(text))]
+
+
+def _cleaned(tokens: Iterable[str]) -> list[str]:
+    """Another tokeniser's tokens, in which a tab or a line end counts as a space."""
+    try:
+        return [str.translate(token, _AS_SPACES).strip() for token in tokens]
+    except TypeError:
+        raise LexsenseError("A document must be a string, or a list of strings.") from None
+
+
+def separated(tokens: Iterable[str]) -> str:
+    """The tokens as text that `index_tokens` can read: a tab follows each."""
+    if isinstance(tokens, str):
+        raise LexsenseError("The tokeniser must return a list of tokens, not one string.")
+    return "\t".join([*_cleaned(tokens), ""])
+
+
+def index_tokens(
+    text: str, line_ends: int, is_separated: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Number the distinct spellings in `text`; `line_ends` newlines in a row are a BREAK.
 
     Returns each token's number, each token's offset, and a (start, end) for each spelling.
     """
     characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    return _index_tokens(characters, _word_character_table(), line_ends)
+    return _index_tokens(characters, _word_character_table(is_separated), line_ends)
 
 
 @functools.cache
-def _word_character_table() -> np.ndarray:
+def _word_character_table(is_separated: bool) -> np.ndarray:
     codes = np.arange(sys.maxunicode + 1, dtype="<u4")
+    if is_separated:
+        return (codes != ord("\t")) & (codes != ord("\n"))
     table = np.zeros(len(codes), np.bool_)
     for run in WORD.finditer(codes.tobytes().decode("utf-32-le", "surrogatepass")):
         table[run.start() : run.end()] = True

@@ -1,20 +1,16 @@
 """Word vectors, apart from how they were trained."""
 
 import difflib
-import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-import orjson
-from xopen import xopen
 
 from lexsense.errors import LexsenseError
-from lexsense.files import PathLike, open_text, replacing
-from lexsense.tokens import normalise
-
-MAX_DIM = 4096
+from lexsense.files import PathLike
+from lexsense.tokens import normalise, normalised_rows
+from lexsense.vector_files import read_vectors, write_vectors
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -33,6 +29,9 @@ class WordVectors:
     def __len__(self) -> int:
         return len(self.words)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
     def __repr__(self) -> str:
         return f"<WordVectors: {len(self):,} words, {self.matrix.shape[1]} dimensions>"
 
@@ -48,8 +47,7 @@ class WordVectors:
 
     @cached_property
     def normalised_rows(self) -> dict[str, int]:
-        """For each word as a corpus spells it, its first row in any letter case."""
-        return {normalise(self.words[row]): row for row in reversed(range(len(self)))}
+        return normalised_rows(self.words)
 
     def find(self, word: str) -> int | None:
         """The row of `word`, or failing that of the same word in another letter case."""
@@ -70,49 +68,24 @@ class WordVectors:
         if isinstance(query, str):
             return self.most_similar(self[query], n, exclude=[*exclude, query])
         cosines, skipped = self.unit @ unit(query), {self.find(word) for word in exclude}
-        best = np.argsort(-cosines, kind="stable")[: n + len(skipped)]
+        best = np.argpartition(-cosines, min(n + len(skipped), len(self) - 1))[: n + len(skipped)]
+        best = best[np.lexsort((best, -cosines[best]))]
         return [(self.words[row], float(cosines[row])) for row in best if row not in skipped][:n]
 
     def save(self, path: PathLike) -> None:
-        """Write word2vec's text format, with digits enough to read back the same numbers."""
-        if bad := next((word for word in self.words if set(word) & set(" \n\r")), None):
-            raise LexsenseError(f"word2vec text cannot hold {bad!r}, which has a space in it.")
-        with replacing(path) as scratch, xopen(scratch, "wb", threads=0) as file:
-            file.write(b"%d %d\n" % self.matrix.shape)
-            for word, row in zip(self.words, self.matrix):
-                numbers = orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
-                file.write(b"%s %s\n" % (word.encode(), numbers.replace(b",", b" ")))
+        """Write word2vec's format: binary if the name ends in .bin, and else text."""
+        write_vectors(self.words, self.matrix, path)
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
-        """Read word2vec's text format, with or without its first line of two sizes."""
-        rows: dict[str, np.ndarray] = {}
-        with open_text(path) as file:
-            fields = (line.replace("\t", " ").strip(" \n").split(" ") for line in file)
-            lines = ((n, list(filter(None, f))) for n, f in enumerate(fields, 1) if f != [""])
-            number, first = next(lines, (0, []))
-            if len(first) == 2 and all(field.isdecimal() for field in first):
-                promised, dim = map(int, first)
-            else:
-                promised, dim = None, len(first) - 1
-                lines = itertools.chain([(number, first)], lines)  # type: ignore[assignment]
-            if not 1 <= dim <= MAX_DIM:
-                raise LexsenseError(f"{path} does not hold vectors of 1 to {MAX_DIM} dimensions.")
-            for number, (word, *numbers) in lines:
-                if word in rows:
-                    raise LexsenseError(f"{path}, line {number}: {word!r} comes a second time.")
-                rows[word] = _parse_vector(numbers, dim, f"{path}, line {number}")
-        if not rows or promised not in (None, len(rows)):
-            raise LexsenseError(f"{path} promises {promised:,} words and holds {len(rows):,}.")
+    def load(cls, path: PathLike, *, encoding: str = "utf-8") -> Self:
+        """Read word2vec, GloVe or fastText text, or word2vec binary if the name ends in .bin."""
+        rows = read_vectors(path, encoding)
         return cls(list(rows), np.stack(list(rows.values())))
 
-
-def _parse_vector(numbers: list[str], dim: int, place: str) -> np.ndarray:
-    try:
-        with np.errstate(over="ignore"):
-            vector = np.array(numbers, np.float32)
-        if len(vector) == dim and np.isfinite(vector).all():
-            return vector
-    except ValueError:
-        pass
-    raise LexsenseError(f"{place}: expected a word and {dim} finite numbers, separated by spaces.")
+    @classmethod
+    def from_gensim(cls, keyed_vectors: Any) -> Self:
+        """Copy a `KeyedVectors`."""
+        words, matrix = list(map(str, keyed_vectors.index_to_key)), keyed_vectors.vectors
+        for row in np.flatnonzero(~np.isfinite(matrix).all(axis=1)):
+            raise LexsenseError(f"The vector of {words[row]!r} has NaN or an infinite number.")
+        return cls(words, matrix.copy())

@@ -1,33 +1,22 @@
 """Results on disk, named by a hash of all that they depend on: inputs, settings and code."""
 
 import ast
-import hashlib
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-from scipy import sparse
-
 import lexsense
+from lexsense.checkpoints import fingerprint
 from lexsense.files import cache_folder, replacing
 
 _SHARED = ("sense_training", "sense_network", "uses")
 MODULES = {
     "KbEMF": ("kbemf", "objective", "scalable", "cells", "simd", "exact"),
+    "constrain": ("directions", "lexicon", "wordnet"),
     "PaperSenses": (*_SHARED, "paper_training", "hagcnm", "hagcnm_fast", "nesterov"),
     "MixtureSenses": (*_SHARED, "senses", "mixture_training", "mixture"),
+    "NamedSenses": (*_SHARED, "senses", "mixture_training", "mixture", "named_senses", "wordnet"),
 }
-
-
-def fingerprint(*parts: object) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        if sparse.issparse(part):
-            part = fingerprint(part.data, part.indices, part.indptr)
-        digest.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
-        digest.update(b"\0")
-    return digest.hexdigest()[:20]
 
 
 @cache

@@ -59,7 +59,8 @@ def text8() -> Path:
     except (OSError, ValueError) as error:
         cause = "its checksum is wrong" if type(error) is ValueError else "the download failed"
         raise LexsenseError(
-            f"Cannot get Text8: {cause}. Save {TEXT8_URL} in the folder that LEXSENSE_DATA names."
+            f"Cannot get Text8: {cause}. Save {TEXT8_URL} as {cache_folder() / 'text8.zip'}, "
+            "or in the folder that LEXSENSE_DATA names."
         ) from None
     with zipfile.ZipFile(archive) as zipped, replacing(unpacked) as scratch:
         scratch.write_bytes(zipped.read("text8"))

@@ -62,7 +62,7 @@ class NoLeak(ContextChooses):
 class PaperVariant(PaperSenses):
     network: type[HAGCNM] = FastHAGCNM
 
-    def _network(self, base: Tensor, uses: Uses) -> HAGCNM:
+    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> HAGCNM:
         return self.network(base, self.n_senses, self.reading)
 
 
@@ -104,8 +104,8 @@ class MixtureVariant(MixtureSenses):
         source = MixtureSenses if "whiten the base" in self.parts else SenseEstimator
         return source._base(self, vectors, uses)
 
-    def _network(self, base: Tensor, uses: Uses) -> SenseMixture:
-        return PartialMixture(super()._network(base, uses), self.parts)
+    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> SenseMixture:
+        return PartialMixture(super()._network(base, uses, vectors), self.parts)
 
 
 PAPER_RUNGS = {

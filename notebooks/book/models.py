@@ -2,7 +2,6 @@
 
 import copy
 import json
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,9 +10,9 @@ import numpy as np
 from book.cache import MODULES, fingerprint, library_code
 from lexsense import Corpus, Counts, KbEMF, SenseModel, WordVectors
 from lexsense.estimator import Estimator
-from lexsense.files import cache_folder, replacing
+from lexsense.files import DAMAGE, cache_folder, replacing
 
-_DAMAGED = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
+_DAMAGED = (OSError, *DAMAGE)
 
 
 def cache_entry(estimator: Estimator, *inputs: object) -> Path:
@@ -37,7 +36,7 @@ def fit_vectors(estimator: KbEMF, counts: Counts, lexicon: object = None) -> KbE
     """`estimator.fit(counts, lexicon)`, from the cache if it has run before."""
 
     def compute() -> dict:
-        fitted = copy.copy(estimator).fit(counts, lexicon)
+        fitted = copy.copy(estimator).fit(counts, lexicon, checkpoints=cache_folder())
         return {"W": fitted.W_, "C": fitted.C_, "vectors": fitted.vectors_.matrix}
 
     start = (
@@ -57,7 +56,7 @@ def fit_senses[E: Estimator](estimator: E, corpus: Corpus, vectors: WordVectors)
         estimator.model_ = SenseModel.load(path)
         learned = json.loads(path.with_suffix(".json").read_text())
     except _DAMAGED:
-        estimator.fit(corpus, vectors).model_.save(path)
+        estimator.fit(corpus, vectors, checkpoints=cache_folder()).model_.save(path)
         held_out = getattr(estimator, "held_out_", np.empty(0))
         learned = {"history": estimator.history_, "held_out": held_out.tolist()}
         with replacing(path.with_suffix(".json")) as scratch:

@@ -1,0 +1,71 @@
+"""Our lexicon and our constraint, against NLTK, a naive loop and a general optimiser."""
+
+import numpy as np
+import pytest
+from nltk.corpus import wordnet as nltk_wordnet
+from scipy.optimize import minimize
+
+from lexsense import KbEMF, LexsenseError, WordVectors, constrain, wordnet, wordnet_lexicon
+from lexsense.directions import HOLD
+from lexsense.vectors import unit
+
+
+def problem(seed, n=7):
+    rng = np.random.default_rng(seed)
+    S = np.triu(rng.normal(size=(n, n)) * (rng.random((n, n)) < 0.5), 1)
+    S[0] = 0
+    return WordVectors([f"w{i}" for i in range(n)], rng.normal(size=(n, 3))), S + S.T
+
+
+def J(V, vectors, S, gamma):
+    V, U = unit(V.reshape(vectors.matrix.shape)), vectors.unit
+    held = sum((HOLD + abs(S[i]).sum()) * np.sum((V[i] - U[i]) ** 2) for i in range(len(S)))
+    links = sum(S[i, j] * np.sum((V[i] - V[j]) ** 2) for i, j in np.ndindex(S.shape))
+    return held + gamma / 2 * links
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("gamma", [0.5, 20])
+def test_no_round_raises_the_objective(seed, gamma):
+    vectors, S = problem(seed)
+    steps = [constrain(vectors, S, gamma=gamma, rounds=r).matrix for r in range(12)]
+    heights = [J(V, vectors, S, gamma) for V in steps]
+    assert (np.diff(heights) < 1e-4).all() and heights[-1] < heights[0]
+    np.testing.assert_allclose(steps[-1][0], vectors.unit[0], atol=1e-6)  # it has no link
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_ends_where_scipy_does(seed):
+    vectors, S = problem(seed)
+    theirs = minimize(J, vectors.unit.ravel().astype(float), (vectors, S, 0.8)).x.reshape(-1, 3)
+    ours = constrain(vectors, S, gamma=0.8, rounds=200).matrix
+    np.testing.assert_allclose(ours, unit(theirs), atol=1e-3)
+
+
+def test_only_our_constraint_takes_a_negative_link(counts):
+    vectors = WordVectors("ab", [[1, 0], [1, 0.5]])
+    a, b = constrain(vectors, -1 + np.eye(2)).matrix
+    assert a @ b < 0
+    with pytest.raises(LexsenseError, match="zero or more"):
+        KbEMF().fit(counts, -np.eye(len(counts.words), k=1))
+    with pytest.raises(LexsenseError, match="for each word"):
+        constrain(vectors, np.eye(3))
+
+
+def test_a_words_synsets_are_those_that_nltk_finds():
+    words = ["mice", "banks", "Better", "saw", "running", "axes", "ice cream", "zzz"]
+    for word, row in zip(words, wordnet.membership(words).toarray()):
+        theirs = {s.definition() for s in nltk_wordnet.synsets(word.replace(" ", "_"))}
+        assert {wordnet.glosses()[synset] for synset in row.nonzero()[0]} == theirs
+
+
+def test_a_link_counts_by_its_relation_and_its_senses():
+    words = ["car", "automobile", "gondola", "cars", "hot", "cold"]
+    S = wordnet_lexicon(words, ["synonym", "antonym"], weighted=True).toarray()
+
+    def rank(word, synset):
+        return nltk_wordnet.synsets(word).index(synset) + 1
+
+    shared = set(nltk_wordnet.synsets("car")) & set(nltk_wordnet.synsets("gondola"))
+    assert S[0, 2] == pytest.approx(sum(1 / (rank("car", s) * rank("gondola", s)) for s in shared))
+    assert S[0, 1] == S[3, 1] == 1 > S[0, 2] and S[4, 5] < -3 and np.array_equal(S, S.T)

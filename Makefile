@@ -12,7 +12,7 @@ export CONDA_ALWAYS_COPY := true
 .PHONY: book test lab bench notebooks wikipedia results figures environment
 
 book: $(READY)
-	cd notebooks && $(PYTHON) -m book.build
+	cd notebooks && $(PYTHON) -m book.build && $(PYTHON) -m book.site
 
 test: $(READY)
 	$(PYTHON) -m ruff check .
@@ -21,7 +21,7 @@ test: $(READY)
 	$(PYTHON) -m pytest
 
 lab: $(READY)
-	$(PYTHON) -m jupyterlab --ServerApp.root_dir=. notebooks/01_counts.ipynb $(LAB_FLAGS)
+	$(PYTHON) -m jupyterlab --ServerApp.root_dir=. notebooks/00_preface.ipynb $(LAB_FLAGS)
 
 bench: $(READY)
 	cd notebooks && $(PYTHON) -m experiments speed && $(PYTHON) -m book.figures

@@ -67,3 +67,8 @@ def interval(replicates: np.ndarray) -> tuple[float, float, float]:
     defined = replicates[1:][~np.isnan(replicates[1:])]
     low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)
     return float(replicates[0]), float(low), float(high)
+
+
+def columns(name: str, replicates: np.ndarray) -> dict[str, float]:
+    """The interval, for a row of a table."""
+    return dict(zip((name, f"{name}_low", f"{name}_high"), interval(replicates)))

@@ -10,6 +10,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from tqdm import tqdm
 
+from book.explorer import WIDGET
 from book.settings import ROOT
 from lexsense.files import replacing
 
@@ -17,8 +18,9 @@ NOTEBOOKS = ROOT / "notebooks"
 CHAPTERS = sorted(NOTEBOOKS.glob("[0-9]*.py"))
 
 
-def execute(chapter: Path, figures: Path) -> nbformat.NotebookNode:
+def execute(chapter: Path, figures: Path, *more_code: str) -> nbformat.NotebookNode:
     notebook = jupytext.read(chapter)
+    notebook.cells += map(nbformat.v4.new_code_cell, more_code)
     figures.mkdir(parents=True, exist_ok=True)
     with tqdm(desc=chapter.stem, total=len(notebook.cells), unit="cell") as bar:
         client = NotebookClient(notebook, timeout=None, record_timing=False, coalesce_streams=True)
@@ -27,8 +29,16 @@ def execute(chapter: Path, figures: Path) -> nbformat.NotebookNode:
         client.execute(cwd=NOTEBOOKS, env=os.environ | {"LEXSENSE_FIGURES": str(figures.resolve())})
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"  # random ids would change every saved notebook
+        for output in cell.get("outputs", ()):
+            output.get("data", {}).pop(WIDGET, None)  # without its kernel, it hides the still
     notebook.metadata.pop("widgets", None)
     return notebook
+
+
+def save(notebook: nbformat.NotebookNode, path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    with replacing(path) as scratch:
+        nbformat.write(notebook, scratch)
 
 
 def main() -> None:
@@ -46,9 +56,7 @@ def main() -> None:
             known = error.ename == "LexsenseError"
             raise SystemExit(f"{chapter.name}: {error.evalue if known else error}") from None
         for folder in [arguments.output / "notebooks", *[NOTEBOOKS] * arguments.save]:
-            folder.mkdir(exist_ok=True)
-            with replacing(folder / f"{chapter.stem}.ipynb") as scratch:
-                nbformat.write(notebook, scratch)
+            save(notebook, folder / f"{chapter.stem}.ipynb")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,9 @@ pd.set_option(
 
 def plain(text: str) -> str:
     """Text that Markdown will show as it is."""
-    return re.sub(r"[\\`*_\[\]<>$&|~]", lambda found: f"&#{ord(found[0])};", text)
+    escaped = re.sub(r"[\\`*_\[\]<>$&|~{}]", lambda found: f"&#{ord(found[0])};", text)
+    # JupyterLab looks for mathematics after Markdown is done, but never across an element.
+    return re.sub("&#(36|92);", r"<span>\g<0></span>", escaped)
 
 
 def say(text: str) -> None:

@@ -4,17 +4,18 @@ import argparse
 from pathlib import Path
 
 from book import gallery, plots
+from book.sense_views import Film
 from book.settings import ROOT
 
 INTRODUCTION = """# Figures
 
-`make figures` draws these from the tables in [`data/`](data), and writes this page. The command
+`make figures` draws these from the tables in `data/`, and writes this page. The command
 under a figure recomputes its table; it needs [the data folder](../docs/data.md#the-data-folder).
 A table's first line records its corpus checksum, settings, seeds and versions.
 [The method](../docs/experiments.md) has a page of its own.
 
 The chapters' teaching figures depend on the corpus that you choose, so `make book` draws those,
-into `build/figures/`.
+into `build/figures/`. [The animation](apple.gif) is drawn from the first figure's numbers.
 """
 
 
@@ -33,6 +34,7 @@ def main() -> None:
     folder = parser.parse_args().folder
     for name, (draw, *_) in gallery.FIGURES.items():
         plots.save(draw(folder / "data"), folder / name)
+    Film(gallery.plane("apple", folder / "data"), "apple").save_gif(folder / "apple.gif")
     index = "\n".join([INTRODUCTION, *map(entry, gallery.FIGURES)])
     (folder / "README.md").write_text(index, "utf-8")
 

@@ -30,9 +30,10 @@ def caption(name: str) -> str:
     return " ".join(FIGURES[name][0].__doc__.split())
 
 
-def _plane(name: str, folder: Path) -> Plane:
+def plane(name: str, folder: Path) -> Plane:
     notes = read_notes(name, folder)
-    return Plane(load(name, folder).fillna(""), notes["variance"], notes["shares"])
+    labels = [", ".join(words.split(", ")[:3]) for words in notes["nearest"]]
+    return Plane(load(name, folder).fillna(""), notes["variance"], notes["shares"], labels)
 
 
 def _titled(table: pd.DataFrame, benchmarks: list[str]) -> pd.DataFrame:
@@ -48,13 +49,13 @@ def _titled(table: pd.DataFrame, benchmarks: list[str]) -> pd.DataFrame:
 def apple(folder: Path = DATA) -> Figure:
     """The HAGCNM paper's Figure 3, drawn with our sense model on skip-gram vectors. Hollow points
     are starts and filled ones are ends. A percentage is a sense's share of the word's uses."""
-    return _plane("apple", folder).figure("our model")
+    return plane("apple", folder).figure("our model")
 
 
 @figure("apple")
 def apple_paper(folder: Path = DATA) -> Figure:
     """The same word, base vectors and landmarks under the paper's model, as reconstructed."""
-    return _plane("apple_paper", folder).figure("the paper's model")
+    return plane("apple_paper", folder).figure("the paper's model")
 
 
 @figure()

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from book import bootstrap
 from book.data import data_file
 from lexsense import SenseModel, WordVectors, read_analogies, read_pairs
 from lexsense.benchmarks import Pair, bundled
@@ -50,6 +51,13 @@ def hits(model: WordVectors | SenseModel) -> np.ndarray:
 
 def similarities(model: WordVectors | SenseModel, name: str) -> np.ndarray:
     return pair_similarities(model, pairs(name))
+
+
+def replicates(answers: np.ndarray, name: str, resamples: int = bootstrap.RESAMPLES) -> np.ndarray:
+    """The score of `hits` or `similarities` on the test itself, then on each resample."""
+    if name in PAIR_SETS:
+        return bootstrap.spearman(answers, [rating for *_, rating in pairs(name)], resamples)
+    return bootstrap.accuracy(answers, questions(), resamples)
 
 
 def best_sense_hits(model: SenseModel, asked: pd.DataFrame) -> np.ndarray:

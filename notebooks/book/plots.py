@@ -8,18 +8,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy import sparse
-from scipy.sparse.csgraph import shortest_path
 from sklearn.decomposition import PCA
-from sklearn.manifold import smacof
 
 from lexsense import SenseModel
-from lexsense.drift import COLOURS, Landmarks, Plane, spread_labels
+from lexsense.drift import COLOURS, FONTS, Landmarks, Plane, spread_labels
 
 matplotlib.rcParams.update({
     "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "font.family": FONTS,
     "legend.frameon": False,
     "text.parse_math": False,
     "axes.formatter.use_mathtext": False,
@@ -32,6 +30,14 @@ def panels(
 ) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, list(figure.subplots(rows, n, squeeze=False, **options).flat)
+
+
+def fixed_panels(
+    n: int, width: float, height: float, **margins: float
+) -> tuple[Figure, list[Axes]]:
+    """For explorers: working out a layout would take as long as drawing."""
+    figure, usual = Figure(figsize=(width, height)), {"right": 0.98, "bottom": 0.15, "top": 0.9}
+    return figure, list(figure.subplots(1, n, squeeze=False, gridspec_kw=usual | margins).flat)
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -117,19 +123,6 @@ def _label(figure: Figure, axes: Axes, words: Sequence[str], points: np.ndarray)
     axes.margins(0.12)
     figure.draw_without_rendering()
     spread_labels(axes, [axes.text(x, y, word) for word, (x, y) in zip(words, points)])
-
-
-def graph(words: Sequence[str], S: sparse.sparray) -> Figure:
-    """Words placed so that distance on the page follows distance in the graph."""
-    steps = np.minimum(shortest_path(S.toarray(), unweighted=True), 5)
-    points, _ = smacof(steps, n_init=8, random_state=0)
-    figure, (axes,) = panels(width=7.5, height=5.2)
-    for link in zip(*sparse.triu(S).nonzero()):
-        axes.plot(*points[list(link)].T, color="0.8", lw=1, zorder=0)
-    axes.scatter(*points.T, color=[COLOURS[1], *[COLOURS[0]] * (len(words) - 1)])
-    axes.axis("off")
-    _label(figure, axes, words, points)
-    return figure
 
 
 def moves(words: Sequence[str], path: np.ndarray, S: np.ndarray) -> Figure:

@@ -22,6 +22,9 @@ ALL = {
     "scorecard": "claims:main",
     "paper_trial": "paper_trial:main",
     "sense_scores": "sense_scores:main",
+    "constraint": "constraint:main",
+    "named": "named:main",
+    "classification": "classification:main",
 }
 # One downloads a model, and the other needs an idle machine.
 EXPERIMENTS = ALL | {"bert": "bert:main", "speed": "speed:main"}

@@ -11,7 +11,6 @@ from experiments import texts
 from experiments.scale import SCALE
 from lexsense import KbEMF, WordVectors, wordnet_lexicon
 from lexsense.files import cache_folder
-from lexsense.lexicon import RELATIONS
 from lexsense.vectors import unit
 
 NEGATIVES, CONTEXT_POWER, GLOVE_EPOCHS = 5, 0.75, 25
@@ -72,16 +71,7 @@ def kbemf(text: str, seed: int, gamma: float, relations: str = "all") -> Matrice
 
 
 def lexicon(text: str, relations: str = "all") -> sparse.csr_array:
-    return wordnet_lexicon(texts.vocabulary(text), RELATIONS if relations == "all" else [relations])
-
-
-def retrofit(vectors: np.ndarray, S: sparse.csr_array, rounds: int = 10) -> np.ndarray:
-    """Faruqui et al. (2015): halfway between a word's own vector and its neighbours' mean."""
-    degree = S.sum(axis=1)[:, None]
-    moved = start = unit(vectors)
-    for _ in range(rounds):
-        moved = np.where(degree > 0, (start + S @ moved / np.maximum(degree, 1e-12)) / 2, start)
-    return moved
+    return wordnet_lexicon(texts.vocabulary(text), None if relations == "all" else [relations])
 
 
 def matrices(method: str, text: str, dim: int = SCALE.dim, seed: int = 0) -> Matrices:

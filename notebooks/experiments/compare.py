@@ -52,11 +52,9 @@ def answers(run: Run, benchmark: str) -> tuple[np.ndarray, np.ndarray]:
 @cache
 def replicates(run: Run, benchmark: str) -> np.ndarray:
     found, chosen = answers(run, benchmark)
-    found, name = np.where(chosen, found, np.nan), benchmark.split(", ")[0]
-    if name in ANALOGIES:
-        return bootstrap.accuracy(found, items.questions(), SCALE.resamples)
-    ratings = np.array([rating for _, _, rating in items.pairs(name)])
-    return bootstrap.spearman(found, ratings, SCALE.resamples)
+    return items.replicates(
+        np.where(chosen, found, np.nan), benchmark.split(", ")[0], SCALE.resamples
+    )
 
 
 def scores(runs: Sequence[Run], *benchmarks: str) -> np.ndarray:
@@ -79,7 +77,6 @@ def summarise(
         for name, others in against.items():
             # One vector has one sense, which is its best.
             theirs = benchmark if others[0].has_senses else benchmark.removesuffix(", best sense")
-            gain = bootstrap.interval(own.mean(axis=0) - scores(others, theirs).mean(axis=0))
-            row |= dict(zip((name, f"{name}_low", f"{name}_high"), gain))
+            row |= bootstrap.columns(name, own.mean(axis=0) - scores(others, theirs).mean(axis=0))
         rows.append(row)
     return pd.DataFrame(rows).drop(columns="seed")

@@ -66,7 +66,7 @@ def baseline_losses(base: str, way: str, fitted: bool) -> dict[str, np.ndarray]:
 
 
 def tokens_for(trained_on: str) -> int:
-    return SCALE.table_tokens if trained_on == "real" else SCALE.sweep_tokens
+    return SCALE.sweep_tokens * (2 if trained_on == "real" else 1)
 
 
 def model_losses(reading: str, trained_on: str = "real") -> dict[str, np.ndarray]:
@@ -101,7 +101,7 @@ def _rows(losses: dict[str, np.ndarray], **labels: object) -> list[dict]:
 
 def main(folder: Path) -> None:
     bases.matrices("CBOW", "treebank")  # once, before the workers want it
-    grid = [(reading, text) for reading in READINGS for text in controls.TEXTS]
+    grid = [(reading, text) for reading in READINGS for text in ("real", "shuffled")]
     rows = []
     for (reading, text), losses in zip(grid, Parallel()(delayed(model_losses)(*p) for p in grid)):
         rows += _rows(losses, model="HAGCNM", way=reading, trained_on=text, tokens=tokens_for(text))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from experiments import texts
 from experiments.runs import Run
 from experiments.scale import SCALE, SEEDS
-from lexsense.lexicon import RELATIONS
+from lexsense.wordnet import PAPER_RELATIONS
 
 PAPER_BASES = ("skip-gram", "CBOW", "GloVe")
 GAMMAS = (0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
@@ -14,7 +14,7 @@ MATRICES = ("W", "W+C")
 # Figure 6 and the ablations each change one setting of this run.
 REFERENCE = Run(model="paper", tokens=SCALE.sweep_tokens)
 SWEEPS = {"n_senses": (1, 2, 4, 6), "window": (10, 20, 40), "dim": SCALE.dims}
-ABLATIONS = {"residual": (False, True), "dropped": (0.0, 0.25, 0.5, 0.75)}
+ABLATIONS = {"residual": (False, True), "dropped": (0.0, 0.25, 0.75)}
 
 
 def kbemf(gamma: float = 0.0, **settings: object) -> Run:
@@ -31,7 +31,8 @@ METHODS = {
 
 def seeds(run: Run) -> list[Run]:
     """Three where they are cheap, or where a verdict rests on a small difference. Else one."""
-    cheap = run.base == "KbEMF" or (run.model == "paper" and run.tokens == 0)
+    untrained = run.model == "paper" and run.tokens == 0
+    cheap = untrained or (run.base == "KbEMF" and run.relations == "all")
     close = run in varied(ABLATIONS)
     return [replace(run, seed=seed) for seed in (SEEDS if cheap or close else SEEDS[:1])]
 
@@ -68,6 +69,6 @@ def gamma_curve() -> list[Run]:
 
 
 def relations() -> list[Run]:
-    names = (*RELATIONS, "all")
+    names = (*PAPER_RELATIONS, "all")
     pulled = [kbemf(1.0, relations=name) for name in names]
     return pulled + [kbemf(model="retrofitted", relations=name) for name in names]

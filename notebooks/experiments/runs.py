@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from book import items
+from book.constraints import retrofit
 from book.models import cache_entry, cached_arrays, fit_senses
 from experiments import bases, texts
 from experiments.scale import SCALE
@@ -59,7 +60,7 @@ def single_vectors(run: Run) -> WordVectors:
     if run.model != "retrofitted":
         return vectors
     S = bases.lexicon(run.text, run.relations)
-    return WordVectors(vectors.words, bases.retrofit(vectors.matrix, S))
+    return WordVectors(vectors.words, retrofit(vectors.matrix, S))
 
 
 @cache

@@ -1,0 +1,145 @@
+"""Turn the chapters that book.build ran into a website: python -m book.site [--output FOLDER]"""
+
+import argparse
+import html
+import inspect
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import nbformat
+from sphinx.cmd.build import build_main
+
+import lexsense
+from book.build import CHAPTERS, NOTEBOOKS
+from book.settings import ROOT
+
+MATHJAX = Path(sys.prefix, "lib/mathjax/es5/tex-svg-full.js")  # one file, with its fonts inside
+REFERENCES = NOTEBOOKS / "references.md"
+REFERENCE = re.compile(r"^\*\*(.+?)\.\*\*", re.MULTILINE)
+SETTINGS = {
+    "project": "lexsense",
+    "html_title": "lexsense",
+    "extensions": ["myst_nb", "sphinx.ext.autodoc"],
+    "exclude_patterns": ["downloads"],
+    "nb_execution_mode": "off",
+    "nb_render_markdown_format": "myst",
+    "myst_enable_extensions": ["dollarmath"],
+    "myst_heading_anchors": 3,
+    "highlight_language": "none",
+    "default_role": "code",
+    "autodoc_member_order": "bysource",
+    "html_theme": "sphinx_book_theme",
+    "html_theme_options": {"use_download_button": False},  # it would offer the staged copy
+    "html_context": {"default_mode": "light"},
+    "html_show_copyright": False,
+    "html_copy_source": False,
+    "html_static_path": ["_static"],
+    "html_css_files": ["book.css"],
+    "html_js_files": ["explorer.js"],
+    "mathjax_path": MATHJAX.name,
+}
+
+
+def anchor(citation: str) -> str:
+    return re.sub(r"\W+", "-", citation.lower())
+
+
+def link_citations(text: str) -> str:
+    for citation in REFERENCE.findall(REFERENCES.read_text("utf-8")):
+        wrapped = r"\s+".join(map(re.escape, citation.split()))
+        text = re.sub(rf"\b{wrapped}\b", rf"[\g<0>](#{anchor(citation)})", text)
+    return text
+
+
+def explorer_html(name: str, frames: Path) -> str:
+    described = html.escape((frames / name / "frames.json").read_text("utf-8"))
+    folder = f"../_static/frames/{name}"
+    return (
+        f'<div class="explorer" id="{name}" data-folder="{folder}" data-frames="{described}"></div>'
+    )
+
+
+def page(notebook: nbformat.NotebookNode, name: str, frames: Path) -> nbformat.NotebookNode:
+    """The notebook with linked citations, explorers in place of their stills, and a download."""
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = link_citations(cell.source)
+        for output in cell.get("outputs", ()):
+            if explorer := output.get("metadata", {}).get("explorer"):
+                is_picture = "image/png" in output.data
+                output.data = {"text/html": explorer_html(explorer, frames) if is_picture else ""}
+    title, rest = notebook.cells[0].source.split("\n", 1)
+    link = f"{{download}}`Download this notebook <../downloads/{name}>`"
+    notebook.cells[
+        0
+    ].source = f"{title}\n\n{link}, to run in the `notebooks/` folder of a clone.\n{rest}"
+    return notebook
+
+
+def api_reference() -> str:
+    entries = ["API reference\n============="]
+    for name in lexsense.__all__:
+        value = getattr(lexsense, name)
+        inherits = "\n   :inherited-members:" * hasattr(value, "get_params")
+        members = f"\n   :members:\n   :undoc-members:{inherits}" * inspect.isclass(value)
+        entries.append(f".. auto{'class' if members else 'function'}:: lexsense.{name}{members}")
+    return "\n\n".join(entries) + "\n"
+
+
+def contents() -> str:
+    manual = sorted(f"docs/{path.stem}" for path in (ROOT / "docs").glob("*.md"))
+    parts = {
+        "The book": [*(f"notebooks/{c.stem}" for c in CHAPTERS), "notebooks/references"],
+        "The manual": [*manual, "api", "figures/README"],
+    }
+    return "".join(
+        f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{'\n'.join(pages)}\n```\n"
+        for caption, pages in parts.items()
+    )
+
+
+def stage(built: Path, source: Path) -> None:
+    """The source mirrors the repository, so that one set of links serves both."""
+    frames = built / "figures/frames"
+    copies = {"docs": ROOT / "docs", "figures": ROOT / "figures", "downloads": built / "notebooks"}
+    copies |= {"_static": Path(__file__).with_name("static"), "_static/frames": frames}
+    for name, folder in copies.items():
+        shutil.copytree(folder, source / name)
+    shutil.copy(MATHJAX, source / "_static")
+    shutil.copy(ROOT / "LICENSE", source)
+    (source / "notebooks").mkdir()
+    for name in (f"{chapter.stem}.ipynb" for chapter in CHAPTERS):
+        notebook = nbformat.read(built / "notebooks" / name, 4)
+        nbformat.write(page(notebook, name, frames), source / "notebooks" / name)
+    texts = {
+        "index.md": (ROOT / "README.md").read_text("utf-8") + contents(),
+        "notebooks/references.md": REFERENCE.sub(
+            lambda found: f"({anchor(found[1])})=\n{found[0]}", REFERENCES.read_text("utf-8")
+        ),
+        "api.rst": api_reference(),
+        "conf.py": "".join(f"{name} = {value!r}\n" for name, value in SETTINGS.items()),
+    }
+    for name, text in texts.items():
+        (source / name).write_text(text, "utf-8")
+
+
+def build(built: Path) -> None:
+    if not MATHJAX.exists():
+        raise SystemExit(
+            f"The website needs MathJax 3 at {MATHJAX}, as environment.yml installs it."
+        )
+    source, site = built / "site-source", built / "html"
+    for folder in (source, site):
+        shutil.rmtree(folder, ignore_errors=True)
+    stage(built, source)
+    if build_main(["-W", "-q", "-d", str(source / ".doctrees"), str(source), str(site)]):
+        raise SystemExit("The website has warnings, which count as errors.")
+    print(f"Open {site / 'index.html'}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--output", type=Path, default=ROOT / "build")
+    build(parser.parse_args().output.resolve())

@@ -1,0 +1,137 @@
+"""What the explorers of single vectors draw. Each frame has to be quick, so layouts are fixed."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy import sparse
+
+from book.plots import fixed_panels
+from lexsense import LexsenseError, WordVectors, tokenize
+from lexsense.drift import COLOURS
+from lexsense.tokens import BREAK
+from lexsense.uses import Uses, contexts
+from lexsense.vectors import unit
+
+
+def bars(axes: Axes, values: Mapping[str, float], title: str, colour: str, form: str) -> None:
+    """Names are written on the bars: tick labels would take twice as long."""
+    axes.barh(range(len(values)), list(values.values()), color=colour, alpha=0.3)
+    for at, (name, value) in enumerate(values.items()):
+        axes.text(0, at, f" {name}  {value:{form}}", va="center", clip_on=True)
+    axes.set(title=title, xticks=[], yticks=[], ylim=(max(8, len(values)) - 0.5, -0.5))
+    axes.spines["bottom"].set_visible(False)
+
+
+def company(uses: Uses, vectors: WordVectors, word: str, window: int) -> Figure:
+    """A word's contexts by count and by PMI, from a sample of its uses."""
+    own = uses.of(vectors.row(word.strip()))
+    near = contexts(
+        uses.ids, own[:: len(own) // 20_000 + 1], window, np.zeros(len(vectors), bool), True
+    )
+    near = np.delete(near, window, axis=1)
+    seen = pd.Series(np.bincount(near[near != BREAK], minlength=len(vectors)), vectors.words)
+    ratio = seen / max(1, seen.sum()) / (uses.frequencies / uses.frequencies.sum())
+    figure, (left, right) = fixed_panels(2, 8, 3.4, left=0.02, bottom=0.02)
+    bars(left, seen.nlargest(10).to_dict(), "Commonest contexts", COLOURS[1], ",")
+    pmi = np.log(ratio[seen >= 5].nlargest(10))
+    bars(right, pmi.to_dict(), "Highest PMI, if met 5 times", COLOURS[0], ".1f")
+    return figure
+
+
+def cell_loss(X: float, N: float) -> Figure:
+    score = np.linspace(-6, 6, 200)
+    loss = (X + N) * np.logaddexp(0, score) - X * score
+    figure, (axes,) = fixed_panels(1, 6.5, 3.2, left=0.1)
+    axes.plot(score, loss - loss.min())
+    if X:
+        axes.axvline(np.log(X / N), color=COLOURS[1], linestyle="--")
+    wish = f"log(X/N) = {np.log(X / N):z.1f}" if X else "−∞"
+    axes.set(xlabel="score s", ylabel="loss above its minimum", title=f"This cell wants {wish}")
+    axes.set(xlim=(-6, 6), ylim=(0, 6), xticks=[-6, -3, 0, 3, 6], yticks=[0, 3, 6])
+    return figure
+
+
+def fan(vectors: WordVectors, links: dict[str, sparse.csr_array], word: str, **on: bool) -> Figure:
+    """The commonest words that each relation links to `word`, and the links among them."""
+    centre, chosen = vectors.row(word.strip()), [name for name in links if on[name]]
+    figure, (axes,) = fixed_panels(1, 8, 4.4, left=0, right=1, bottom=0.01, top=0.92)
+    kinds: dict[int, str] = {}
+    for name in chosen:
+        fresh = [row for row in links[name][[centre]].indices if row not in kinds]
+        kinds |= dict.fromkeys(sorted(fresh)[:7], name)
+    rows, half = list(kinds), -(-len(kinds) // 2)
+    y = np.resize(np.linspace(1, -1, half + 2)[1:-1], len(rows))
+    x = np.where(np.arange(len(rows)) < half, -1, 1) * np.sqrt(1 - 0.6 * y**2)
+    among = sum(
+        (links[name][rows][:, rows].toarray() for name in chosen), np.zeros((len(rows),) * 2)
+    )
+    for pair in np.argwhere(np.triu(among)):
+        axes.plot(x[pair], y[pair], color="0.88", lw=0.7, zorder=0)
+    for row, at in zip(rows, zip(x, y)):
+        colour = COLOURS[list(links).index(kinds[row])]
+        axes.plot([0, at[0]], [0, at[1]], "o-", color=colour, lw=1.2, ms=4)
+        side = "left" if at[0] > 0 else "right"
+        label = f" {vectors.words[row]} ({kinds[row]}) "
+        axes.text(*at, label, ha=side, va="center", color=colour)
+    box = {"facecolor": "white", "boxstyle": "round"}
+    axes.text(0, 0, vectors.words[centre], ha="center", va="center", weight="bold", bbox=box)
+    degree = len({row for name in chosen for row in links[name][[centre]].indices})
+    axes.set(
+        xlim=(-2.1, 2.1), ylim=(-1, 1), title=f"{degree} links, of which {len(rows)} are shown"
+    )
+    axes.axis("off")
+    return figure
+
+
+def pull(
+    fits: dict[float, WordVectors], scores: pd.DataFrame, pairs: dict[tuple, str], gamma: float
+) -> Figure:
+    """Each pair at its true distance, beside the scores. `pairs` says what kind each one is."""
+    figure, (left, right) = fixed_panels(2, 9.5, 3.9, left=0.01, wspace=0.2)
+    kinds = list(dict.fromkeys(pairs.values()))
+    for at, ((a, b), kind) in enumerate(pairs.items()):
+        start, now = (np.linalg.norm(unit(fits[g][a]) - unit(fits[g][b])) / 2 for g in (0, gamma))
+        colour = COLOURS[kinds.index(kind)]
+        left.plot([-start, start], [at, at], "|", color="0.6", ms=9)
+        left.plot([-now, now], [at, at], "o-", color=colour, lw=1)
+        left.text(-max(now, start) - 0.06, at, a, ha="right", va="center")
+        left.text(max(now, start) + 0.06, at, b, va="center")
+        left.text(1.9, at, kind, ha="right", va="center", color=colour, size=9)
+    left.set(xlim=(-1.35, 1.9), ylim=(len(pairs) - 0.5, -0.5))
+    left.set_title(f"Distance at γ = {gamma:g} (grey marks: γ = 0)")
+    left.axis("off")
+    at = list(fits).index(gamma)
+    for (name, column), colour in zip(scores.items(), COLOURS[3:]):
+        change = column.to_numpy() - column.iloc[0]
+        right.plot(
+            change,
+            color=colour,
+            marker="o",
+            markevery=[at],
+            label=f"{name.split()[0]} {column[gamma]:.1f}",
+        )
+    right.axvline(at, color="0.85", zorder=0)
+    right.set_xticks(range(len(fits)), [f"{value:g}" for value in fits])
+    right.set(xlabel="γ", ylabel="change in score (points)")
+    right.locator_params(axis="y", nbins=4)
+    right.legend(loc="lower left")
+    return figure
+
+
+def side_by_side(models: dict[str, WordVectors], query: str) -> Figure:
+    """One word gives its neighbours, and three give the answers to an analogy."""
+    words = tokenize(query)
+    if len(words) not in (1, 3):
+        raise LexsenseError("Type one word, or three for 'a is to b as c is to what?'.")
+    figure, row = fixed_panels(len(models), 2.7 * len(models), 3.3, left=0.02, bottom=0.02, top=0.8)
+    for axes, (name, vectors), colour in zip(row, models.items(), COLOURS):
+        signs = [-1, 1, 1][-len(words) :]
+        target = sum(sign * unit(vectors[word]) for sign, word in zip(signs, words))
+        bars(axes, dict(vectors.most_similar(target, 8, exclude=words)), name, colour, ".2f")
+        axes.set_xlim(0, 1)
+    question = "{} is to {} as {} is to …" if len(words) == 3 else "Nearest to {}"
+    figure.suptitle(question.format(*words) + " (cosines)", weight="bold")
+    return figure

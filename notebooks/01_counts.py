@@ -23,18 +23,21 @@
 #
 # Those vectors have two faults, and the rest of the book is about them. They cannot tell
 # *similar* from merely *related*, which chapters 2 to 4 treat with a dictionary. And they give
-# *apple* one meaning, which chapters 5 to 8 treat with a neural network. You need linear algebra
-# and some Python. Every chapter runs on its own.
+# *apple* one meaning, which chapters 5 to 8 treat with a neural network.
 
 # %%
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
-from book import plots, shared
+from book import plots, shared, word_views
 from book.display import plain, say, show
+from book.explorer import box, explore, slider
 from lexsense import Corpus, WordVectors, count_pairs, tokenize
 from lexsense.counts import keep_probability
+from lexsense.uses import Uses
 
 # %% [markdown]
 # ## Tokens
@@ -68,8 +71,8 @@ toy_counts(window=1)
 # *Cats* and *dogs* never touch, yet their rows are alike: both stand by *chase* and *eat*.
 # **Similar words have similar rows.** Everything that follows rests on that.
 #
-# In a wider window, near words should count for more than far ones. With a window of $L$ places,
-# a pair at distance $t$ adds $(L + 1 - t)/L$. No window crosses the end of a line.
+# In a wider window, near words should count for more than far ones. With a window of $m$ places,
+# a pair at distance $t$ adds $(m + 1 - t)/m$. No window crosses the end of a line.
 
 # %%
 toy_counts(window=2).loc[["cats"]]
@@ -78,7 +81,7 @@ toy_counts(window=2).loc[["cats"]]
 # ## A real corpus, and its vocabulary
 #
 # All chapters read the same corpus. To use Text8 or your own text instead, change `CORPUS` in
-# `book/settings.py` and restart the kernel.
+# `book/settings.py` and restart the kernel. Chapter 11 is about your own text.
 
 # %%
 corpus = shared.corpus()
@@ -166,6 +169,19 @@ for word in shared.known("wine ship good apple"):
     print(f"{word:>8}:", *(other for other, _ in svd.most_similar(word, 8)))
 
 # %% [markdown]
+# All of this depends on the window. Here is the company that one word keeps, before any subsampling.
+
+# %%
+explore(
+    "company",
+    partial(word_views.company, Uses.in_corpus(corpus, counts.words), svd),
+    """Type a word, and widen the window. The commonest contexts hardly depend on the word. PMI finds its
+    fixed phrases in a narrow window, and its topic in a wide one.""",
+    word=box("Word", shared.known("wine apple bank", 2)),
+    window=slider("Window", [1, 2, 5, 10, 20], 2),
+)
+
+# %% [markdown]
 # ## Measuring them
 #
 # It is easy to find a word whose neighbours look good, so we use three fixed tests throughout.
@@ -174,11 +190,11 @@ for word in shared.known("wine ship good apple"):
 #   the rank correlation between their ratings and our cosines, times 100.
 # - **SimLex** (Hill et al. 2015): the same, but people rated how *similar* the words are. *Coffee*
 #   and *cup* are related and not similar.
-# - **Analogies** (Mikolov et al. 2013): *man* is to *king* as *woman* is to what? We answer with
+# - **Analogies** (Mikolov et al. 2013a): *man* is to *king* as *woman* is to what? We answer with
 #   the word nearest to *king* − *man* + *woman*, and report the percentage right.
 #
 # Items with a word outside the vocabulary are left out, so each score states the share it covers.
-# Compare two scores only when that share is the same.
+# Compare two scores only when that share is the same. Chapter 9 looks inside these tests.
 
 # %%
 shared.scores({"SVD of positive PMI": svd})
@@ -196,7 +212,7 @@ shared.scores({"SVD of positive PMI": svd})
 #
 # ## Exercises
 #
-# **1.** In the toy corpus with a window of one place, what is PMI(*cats*, *chase*)?
+# **1. On paper.** In the toy corpus with a window of one place, what is PMI(*cats*, *chase*)?
 #
 # <details><summary>Answer</summary>
 #
@@ -204,7 +220,7 @@ shared.scores({"SVD of positive PMI": svd})
 #
 # </details>
 #
-# **2.** Why is $X$ symmetric? What change to the window would make it asymmetric?
+# **2. On paper.** Why is $X$ symmetric? What change to the window would make it asymmetric?
 #
 # <details><summary>Answer</summary>
 #
@@ -213,5 +229,29 @@ shared.scores({"SVD of positive PMI": svd})
 #
 # </details>
 #
-# **3.** Count again with `count_pairs(corpus, window=1)` and with `window=10`. Which test prefers
+# **3. In code.** Find the five words nearest to *wine* by the cosine of their whole rows of `PMI`, with no SVD.
+# Are they better or worse than the short vectors' five?
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# from sklearn.metrics.pairwise import cosine_similarity
+#
+# row = svd.row(shared.known("wine")[0])
+# itself, *nearest = np.argsort(-cosine_similarity(PMI[[row]], PMI)[0])[:6]
+# print("long rows:    ", *(counts.words[other] for other in nearest))
+# print("short vectors:", *(other for other, _ in svd.most_similar(counts.words[row], 5)))
+# assert itself == row
+# ```
+#
+# </details>
+#
+# **4. Open.** Count again with `count_pairs(corpus, window=1)` and with `window=10`. Which test prefers
 # which window, and can you see why in the neighbours?
+#
+# <details><summary>A start</summary>
+#
+# A narrow window sees grammar, so it groups words that can stand in for one another. A wide one sees the
+# topic. Ask which of those SimLex rewards, and which WS353.
+#
+# </details>

@@ -28,8 +28,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
-from book import models, plots, shared
+from book import models, plots, shared, word_views
 from book.display import say, show
+from book.explorer import explore, slider
 from lexsense import Corpus, WordVectors, count_pairs
 
 # %% [markdown]
@@ -39,7 +40,7 @@ from lexsense import Corpus, WordVectors, count_pairs
 # for when it is the context. A pair's **score** is their inner product, $s = W C^\top$, and
 # $\sigma(s) = 1/(1 + e^{-s})$ is the model's belief that the pair came from the text.
 #
-# Skip-gram with negative sampling (Mikolov et al. 2013) plays a game. For each real pair
+# Skip-gram with negative sampling (Mikolov et al. 2013b) plays a game. For each real pair
 # $(w, c)$, it makes up $k$ false ones $(w, c')$, drawing $c'$ by its frequency. It pays
 # $-\log \sigma(s)$ for the real pair and $-\log(1 - \sigma(s))$ for each false one. With
 # $\mathrm{softplus}(s) = \log(1 + e^s)$, those two prices are $\mathrm{softplus}(-s)$ and
@@ -132,16 +133,13 @@ say(
 # company with the SVD, which charges every cell the same for the same error.
 
 # %%
-score = pd.Index(np.linspace(-5, 3, 200), name="score s")
-cells = {"X = 20, N = 20": (20, 20), "X = 1, N = 1": (1, 1), "X = 0, N = 1": (0, 1)}
-loss = pd.DataFrame(
-    {name: (x + n) * softplus(score) - x * score for name, (x, n) in cells.items()}, score
-)
-show(
-    plots.lines({"loss above its minimum": (loss - loss.min()).where(lambda above: above < 6)}),
+explore(
     "cell_loss",
-    """The first two cells want the same score, but the well-observed one insists on it. The empty
-    cell wants −∞, yet is nearly content with any score below −2.""",
+    word_views.cell_loss,
+    """Raise both counts together: the cell wants the same score, but insists on it. Then set $X$ to 0. An
+    empty cell wants −∞, yet is nearly content with any score well below zero.""",
+    X=slider("Real pairs X", [0, 1, 4, 20], 4),
+    N=slider("False pairs N", [0.2, 1, 4, 20], 1),
 )
 
 # %% [markdown]
@@ -199,7 +197,7 @@ shared.scores(vectors | {"the same, with the power 0.75": shared.base_vectors()}
 # a point or two on the rated pairs are within their noise.
 #
 # The equality that we proved is between *losses*, in expectation. It does not say that two
-# different optimisers stop at the same vectors; `docs/performance.md` compares ours with gensim's.
+# different optimisers stop at the same vectors; chapter 10 compares ours with gensim's.
 #
 # ## Summary
 #
@@ -209,7 +207,7 @@ shared.scores(vectors | {"the same, with the power 0.75": shared.base_vectors()}
 #
 # ## Exercises
 #
-# **1.** Find the second derivative of one cell's loss. What is it at the optimum?
+# **1. On paper.** Find the second derivative of one cell's loss. What is it at the optimum?
 #
 # <details><summary>Answer</summary>
 #
@@ -218,7 +216,7 @@ shared.scores(vectors | {"the same, with the power 0.75": shared.base_vectors()}
 #
 # </details>
 #
-# **2.** Show that for any invertible $d \times d$ matrix $A$, the pair $WA$, $CA^{-\top}$ has the same loss as
+# **2. On paper.** Show that for any invertible $d \times d$ matrix $A$, the pair $WA$, $CA^{-\top}$ has the same loss as
 # $W$, $C$. Does it have the same cosines?
 #
 # <details><summary>Answer</summary>
@@ -228,4 +226,27 @@ shared.scores(vectors | {"the same, with the power 0.75": shared.base_vectors()}
 #
 # </details>
 #
-# **3.** Fit with `negatives=1` and `negatives=15`. Predict first how the cloud of points will move.
+# **3. In code.** Check the gradient of (1) with respect to the scores, $Q\, \sigma(s) - X$, against finite differences
+# on the toy corpus.
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# from scipy.optimize import approx_fprime
+# from scipy.special import expit
+#
+# x, q, at = toy.matrix.toarray().ravel(), Q.ravel(), s.ravel()
+# numerical = approx_fprime(at, lambda scores: (q * softplus(scores) - x * scores).sum())
+# assert np.allclose(numerical, q * expit(at) - x, atol=1e-4)
+# ```
+#
+# </details>
+#
+# **4. Open.** Fit with `negatives=1` and `negatives=15`. Predict first how the cloud of points will move.
+#
+# <details><summary>A start</summary>
+#
+# Every wanted score moves by $-\log k$. But $k$ also sets $N$, and so which cells insist: with few false pairs, the
+# empty cells have less say.
+#
+# </details>

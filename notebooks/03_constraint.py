@@ -22,16 +22,19 @@
 # matrix product, and watches what it does when nothing opposes it.
 
 # %%
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import torch
 from nltk.corpus import wordnet
 
-from book import plots, shared
+from book import plots, shared, word_views
 from book.display import say, show, source
+from book.explorer import box, explore, switch
 from lexsense import wordnet_lexicon
-from lexsense.lexicon import RELATIONS
 from lexsense.objective import constraint_matrix
+from lexsense.wordnet import PAPER_RELATIONS
 
 # %% [markdown]
 # ## WordNet as a matrix
@@ -51,8 +54,9 @@ for synset in wordnet.synsets("car")[:3]:
 # %%
 vectors = shared.base_vectors()
 S_wordnet = wordnet_lexicon(vectors.words)
-links = {name: wordnet_lexicon(vectors.words, [name]).nnz // 2 for name in RELATIONS}
-pd.DataFrame([links | {"any of them": S_wordnet.nnz // 2}], ["linked pairs"])
+links = {name: wordnet_lexicon(vectors.words, [name]) for name in PAPER_RELATIONS}
+sizes = {name: S.nnz // 2 for name, S in (links | {"any of them": S_wordnet}).items()}
+pd.DataFrame([sizes], ["linked pairs"])
 
 # %%
 degree = S_wordnet.sum(axis=1)
@@ -61,13 +65,13 @@ none. A linked word has a median of {np.median(degree[degree > 0]):.0f} links, b
 *{vectors.words[degree.argmax()]}* has {degree.max():.0f}.""")
 
 # %%
-centre = vectors.row(shared.known("car")[0])
-near = [centre, *S_wordnet[[centre]].indices[:18]]
-show(
-    plots.graph([vectors.words[i] for i in near], S_wordnet[near][:, near]),
-    "wordnet_graph",
-    f"""The commonest words linked to *{vectors.words[centre]}*, and the links among them. $S$ joins
+explore(
+    "relations",
+    partial(word_views.fan, vectors, links),
+    """Type a word, and switch relations off and on. Grey lines are links among the neighbours. $S$ joins
     words, not meanings, so all the senses of a word are tied to one point.""",
+    word=box("Word", shared.known("car happy", 1)),
+    **{name: switch(name) for name in links},
 )
 
 # %% [markdown]
@@ -214,7 +218,7 @@ show(
 #
 # ## Exercises
 #
-# **1.** Two words, one link in one direction: $S_{12} = 1$, all else 0. Write out $L$ and check (2).
+# **1. On paper.** Two words, one link in one direction: $S_{12} = 1$, all else 0. Write out $L$ and check (2).
 #
 # <details><summary>Answer</summary>
 #
@@ -222,7 +226,7 @@ show(
 #
 # </details>
 #
-# **2.** Show that $S$ and $(S + S^\top)/2$ give the same $R$. Can this constraint learn that *dog* is a kind of
+# **2. On paper.** Show that $S$ and $(S + S^\top)/2$ give the same $R$. Can this constraint learn that *dog* is a kind of
 # *animal*, and not the reverse?
 #
 # <details><summary>Answer</summary>
@@ -231,5 +235,27 @@ show(
 #
 # </details>
 #
-# **3.** Give a pair of antonyms the weight −1, and run the descent again. What happens to $R$, and
-# how might you push antonyms apart safely?
+# **3. In code.** Give two of the words a link of weight −1, as you might antonyms, and descend again. What happens to $R$?
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# L = constraint_matrix(np.array([[0, -1], [-1, 0]])).toarray()
+# pair, fines = start[:2], []
+# for _ in range(50):
+#     pair = pair - 0.02 * (L + L.T) @ pair
+#     fines.append(np.trace(pair.T @ L @ pair))
+# print(f"R runs from {fines[0]:,.0f} to {fines[-1]:,.0f}, and has no floor.")
+# assert fines[-1] < 1000 * fines[0] < 0
+# ```
+#
+# </details>
+#
+# **4. Open.** How might you push antonyms apart safely?
+#
+# <details><summary>A start</summary>
+#
+# Something has to limit the distance: a fine that stops at a margin, or vectors of fixed length. Chapter 12
+# takes the second way.
+#
+# </details>

@@ -23,13 +23,16 @@
 # wrong. Then we change the solver, not the objective, and train on the whole corpus.
 
 # %%
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import torch
 from scipy.special import comb, expit, softmax
 
-from book import kbemf_runs, models, plots, shared
+from book import kbemf_runs, models, plots, shared, word_views
 from book.display import say, show, source
+from book.explorer import explore, slider
 from lexsense import Counts, KbEMF, WordVectors, exact, scalable, wordnet_lexicon
 from lexsense.exact import ExactObjective
 
@@ -239,6 +242,17 @@ pd.DataFrame({f"γ = {g}": [nearest(g, word) for word in words] for g in (0, 3)}
 both = {g: fit.vectors_ for g, fit in fits.items()}
 only_W = {g: WordVectors(counts.words, fit.W_ - fit.W_.mean(axis=0)) for g, fit in fits.items()}
 sweep = {"W + C": shared.scores(both), "W": shared.scores(only_W)}
+
+# %%
+pairs = shared.pairs(S, "car-automobile happy-glad big-large doctor-physician dog-animal coffee-cup ship-sea")
+explore(
+    "gamma",
+    partial(word_views.pull, only_W, sweep["W"], pairs),
+    "Drag γ. Linked words pull together in $W$, and the scores rise, then fall.",
+    gamma=slider("γ", list(fits), 1),
+)
+
+# %%
 show(
     plots.gamma_sweep(sweep),
     "gamma_sweep",
@@ -265,6 +279,7 @@ kbemf_runs.linked_and_unlinked({f"γ = {g}": only_W[g] for g in (0, 1, 10)}, S)
 # The gain *within* each column can be smaller than the gain on the whole test. The rest comes from lifting
 # the linked pairs, which people mostly rate as similar, above the others: that part is the dictionary showing
 # through. A gain in the second column is the constraint reaching pairs that it was never told about.
+# Chapter 10 repeats this on Wikipedia with intervals, and chapter 12 builds a better constraint.
 #
 # ## Summary
 #
@@ -274,7 +289,7 @@ kbemf_runs.linked_and_unlinked({f"γ = {g}": only_W[g] for g in (0, 1, 10)}, S)
 #
 # ## Exercises
 #
-# **1.** With the L2 term, which $\varepsilon$ minimises $O(\varepsilon W, C/\varepsilon)$?
+# **1. On paper.** With the L2 term, which $\varepsilon$ minimises $O(\varepsilon W, C/\varepsilon)$?
 #
 # <details><summary>Answer</summary>
 #
@@ -284,7 +299,7 @@ kbemf_runs.linked_and_unlinked({f"γ = {g}": only_W[g] for g in (0, 1, 10)}, S)
 #
 # </details>
 #
-# **2.** Show that $O$ is not convex in $W$ and $C$ together.
+# **2. On paper.** Show that $O$ is not convex in $W$ and $C$ together.
 #
 # <details><summary>Answer</summary>
 #
@@ -293,5 +308,24 @@ kbemf_runs.linked_and_unlinked({f"γ = {g}": only_W[g] for g in (0, 1, 10)}, S)
 #
 # </details>
 #
-# **3.** Repeat the sweep with `wordnet_lexicon(counts.words, ["synonym"])`. Is the best $\gamma$ larger or
+# **3. In code.** The fits above were made with the L2 term. Does a large $\gamma$ shrink $W$ against $C$, as exercise 1 says?
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# ratios = {g: np.linalg.norm(fit.W_) / np.linalg.norm(fit.C_) for g, fit in fits.items()}
+# print(pd.Series(ratios).rename_axis("γ").round(2))
+# assert ratios[30] < ratios[0]
+# ```
+#
+# </details>
+#
+# **4. Open.** Repeat the sweep with `wordnet_lexicon(counts.words, ["synonym"])`. Is the best $\gamma$ larger or
 # smaller than before, and why might that be?
+#
+# <details><summary>A start</summary>
+#
+# The pull on a word is $\gamma$ times its number of links, and synonyms are a small part of all the links.
+# They are also the ones least likely to be wrong.
+#
+# </details>

@@ -30,12 +30,15 @@
 # the HAGCNM paper's.
 
 # %%
+from functools import partial
+
 import pandas as pd
 import torch
 from torch.nn.functional import pad
 
-from book import plots, shared
+from book import plots, sense_views, shared
 from book.display import plain, say, show, source
+from book.explorer import box, explore
 from lexsense import HAGCNM
 from lexsense.hagcnm import GatedConvolution
 
@@ -168,6 +171,15 @@ show(
     "Each row sums to 1, and no word draws on itself.",
 )
 
+# %%
+examples = [words, shared.known("the new apple computer has better software", 2)]
+explore(
+    "attention",
+    partial(sense_views.attention, network, model.vectors),
+    "Type a sentence. Both maps change. Can you find one in which a word takes another sense?",
+    sentence=box("Sentence", [" ".join(example) for example in examples]),
+)
+
 # %% [markdown]
 # ## The output
 #
@@ -240,7 +252,7 @@ goes elsewhere, on average, and at most {moved.max():.0%}. The network can peek.
 #
 # ## Exercises
 #
-# **1.** How many weights do the five gated convolutions hold for $d$ = 100 and $n$ = 4? How many do the
+# **1. On paper.** How many weights do the five gated convolutions hold for $d$ = 100 and $n$ = 4? How many do the
 # offsets of 30,000 words hold?
 #
 # <details><summary>Answer</summary>
@@ -249,7 +261,7 @@ goes elsewhere, on average, and at most {moved.max():.0%}. The network can peek.
 #
 # </details>
 #
-# **2.** After four convolutions of width 5, how far away can a word be and still affect an output?
+# **2. On paper.** After four convolutions of width 5, how far away can a word be and still affect an output?
 #
 # <details><summary>Answer</summary>
 #
@@ -257,5 +269,23 @@ goes elsewhere, on average, and at most {moved.max():.0%}. The network can peek.
 #
 # </details>
 #
-# **3.** Shuffle `words` and run the chapter again. The sense weights should not change. Why not, and
-# which of the pictures do?
+# **3. In code.** Reverse the sentence. Show that each word keeps its composite, but that the second attention changes.
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# backwards = network.composites(ids.flip(1))
+# assert torch.allclose(backwards[0].flip(0), composites, atol=1e-5)
+# assert not torch.allclose(network.context_attention(backwards)[0].flip(0, 1), a1, atol=1e-5)
+# ```
+#
+# </details>
+#
+# **4. Open.** Change the first attention so that a word's senses *must* depend on the sentence.
+#
+# <details><summary>A start</summary>
+#
+# Barring a word's own senses is not enough, since a long row of $Y$ still wins everywhere. Compare directions
+# instead of inner products, and against a summary of the other words.
+#
+# </details>

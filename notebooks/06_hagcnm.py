@@ -30,8 +30,9 @@ import pandas as pd
 import torch
 from scipy.special import log_softmax
 
-from book import controls, plots, recorded, shared
+from book import controls, plots, recorded, sense_views, shared
 from book.display import say, show
+from book.explorer import explore, slider
 from lexsense import Reading
 
 # %% [markdown]
@@ -114,7 +115,7 @@ random words. Whatever it has gained on shuffled text cannot be knowledge of whi
 # These runs are short, and all of one length.
 
 # %%
-tokens, runs = shared.SIZE.control_tokens, {}
+tokens, fits, runs = shared.SIZE.control_tokens, {}, {}
 for name, text, reading in [
     ("as reconstructed", "real", Reading()),
     ("as reconstructed", "shuffled", Reading()),
@@ -123,9 +124,18 @@ for name, text, reading in [
     ("attention without softmax", "random", Reading(context_softmax=False)),
 ]:
     corpus = controls.rewrite(shared.corpus(), shared.base_vectors(), text, tokens)
-    fit = shared.paper_senses(corpus, tokens=tokens, reading=reading, focus=[])
-    runs[name, text] = controls.perplexities(fit.model_, trained.held_out_)
+    fits[name, text] = shared.paper_senses(corpus, tokens=tokens, reading=reading, focus=[]).model_
+    runs[name, text] = controls.perplexities(fits[name, text], trained.held_out_)
 pd.DataFrame(runs).T.round(1).rename_axis(index=["reading", "trained on"], columns="perplexity on")
+
+# %%
+rivals = {name: fits[name, "real"] for name in ("as reconstructed", "target hidden")}
+explore(
+    "shuffling",
+    sense_views.shuffling(rivals, trained.held_out_),
+    "Shuffle more of the words. A model that knows some English should get steadily worse.",
+    percent=slider("Words shuffled (%)", range(0, 101, 20), 40),
+)
 
 # %% [markdown]
 # ## How to win without knowing any English
@@ -235,7 +245,7 @@ recorded.controls()
 #
 # ## Exercises
 #
-# **1.** What perplexity should the best possible *language model* get on random text, if it had to choose
+# **1. On paper.** What perplexity should the best possible *language model* get on random text, if it had to choose
 # among the whole vocabulary?
 #
 # <details><summary>Answer</summary>
@@ -245,7 +255,7 @@ recorded.controls()
 #
 # </details>
 #
-# **2.** Run `loss_by_elimination` on noise with 21 dimensions. Why is it worse?
+# **2. On paper.** Why would elimination work badly with 21 dimensions?
 #
 # <details><summary>Answer</summary>
 #
@@ -254,4 +264,26 @@ recorded.controls()
 #
 # </details>
 #
-# **3.** Change the task so that neither shortcut works. What should the wrong answers be?
+# **3. In code.** How many dimensions does elimination need to reach a perplexity under 2?
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# found = {}
+# for d in (21, 40, 60, 80, 100, 200):
+#     noise = np.random.default_rng(0).normal(size=(500, 20, d))
+#     found[d] = np.exp(np.mean([loss_by_elimination(window) for window in noise]))
+# print(min(d for d, perplexity in found.items() if perplexity < 2))
+# assert found[200] < 2 < found[21]
+# ```
+#
+# </details>
+#
+# **4. Open.** Change the task so that neither shortcut works. What should the wrong answers be?
+#
+# <details><summary>A start</summary>
+#
+# Words that the model was not shown, and a prediction that is made without the target. Those are two of the
+# first steps of chapter 8.
+#
+# </details>

@@ -25,8 +25,9 @@
 # %%
 import pandas as pd
 
-from book import plots, shared
+from book import plots, sense_views, shared
 from book.display import plain, say, show
+from book.explorer import box, explore, slider
 from lexsense import plot_drift
 from lexsense.vectors import unit
 
@@ -158,20 +159,19 @@ pd.DataFrame({name: model.predict(uses) for name, model in models.items()}, sent
 #
 # ## Any word
 #
-# Change `word` and run the cell; it trains in seconds. With no landmarks given, the plot takes each
-# sense's own neighbours. Such landmarks flatter the picture, since they were picked for being near, so
-# read the words and not the distances.
+# Now scrub through training yourself. The landmarks here are each sense's own neighbours. That flatters
+# the picture, since they were picked for being near, so read the words and not the distances.
 
 # %%
-word = shared.known("bank apple", 2)[0]
-
-model = shared.our_senses(focus=[word]).model_
-show(
-    plot_drift(model, word),
-    "bank",
-    f"*{plain(word)}* under our model, with landmarks chosen for it.",
+words = shared.known("apple bank spring interest plant", 2)
+explore(
+    "drift",
+    sense_views.drift(shared.our_senses(focus=words), shared.corpus(), shared.base_vectors()),
+    """Drag the slider from 0. A word that is not in the list is trained when you type it, which takes some
+    seconds. The shares, neighbours and sentences are those at the end of training.""",
+    word=box("Word", words),
+    percent=slider("Training (%)", sense_views.MOMENTS, 100),
 )
-model.neighbours(word)
 
 # %% [markdown]
 # A sense can only form around uses that the text has. The default corpus is heavy with financial news,
@@ -186,7 +186,7 @@ model.neighbours(word)
 #
 # ## Exercises
 #
-# **1.** Why would it mislead to run a new PCA for each moment of training?
+# **1. On paper.** Why would it mislead to run a new PCA for each moment of training?
 #
 # <details><summary>Answer</summary>
 #
@@ -195,7 +195,7 @@ model.neighbours(word)
 #
 # </details>
 #
-# **2.** Two unit vectors are 0.1 apart on the page. What do you know about their distance in the full space?
+# **2. On paper.** Two unit vectors are 0.1 apart on the page. What do you know about their distance in the full space?
 #
 # <details><summary>Answer</summary>
 #
@@ -204,5 +204,28 @@ model.neighbours(word)
 #
 # </details>
 #
-# **3.** Try *spring*, *interest* and a word that you think has one meaning. Then pass `random_state=1` to
-# `our_senses`. Which senses come back, and do they keep their numbers?
+# **3. In code.** Train with another seed. Do the two models put the same uses of the word together, whatever numbers they give
+# to the senses?
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# from sklearn.metrics import adjusted_rand_score
+#
+# other = shared.our_senses(random_state=1).model_
+# first, second = (model.tag(shared.corpus(), apple)["sense"] for model in (ours, other))
+# print(pd.crosstab(first.rename("seed 0"), second.rename("seed 1")))
+# print(f"adjusted Rand index {adjusted_rand_score(first, second):.2f}")
+# assert len(first) == len(second) > 0
+# ```
+#
+# </details>
+#
+# **4. Open.** Try a word that you think has one meaning. What do its senses stand for, and how could a program tell?
+#
+# <details><summary>A start</summary>
+#
+# They are usually topics in which the word is used. Look at how far apart they end, and whether another
+# seed finds the same ones. Chapter 8 makes a number of the first, and chapter 13 merges such senses.
+#
+# </details>

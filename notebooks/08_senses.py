@@ -22,18 +22,21 @@
 # own work**, not the paper's.
 
 # %%
+from functools import partial
+
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from book import ladder, plots, recorded, shared
+from book import ladder, plots, recorded, sense_views, shared
 from book.display import plain, say, show, show_recorded, source
+from book.explorer import box, explore
 from lexsense import SenseMixture
 
 # %% [markdown]
 # ## A ruler that needs no labels
 #
-# To measure senses we need to know the truth. Here is an old trick for getting it from any text (Schütze
-# 1998). Take two unrelated words, and replace both by one made-up word. That word now has two meanings,
+# To measure senses we need to know the truth. Here is an old trick for getting it from any text
+# (Schütze 1998). Take two unrelated words, and replace both by one made-up word. That word now has two meanings,
 # and we know which is meant at every use. We count and fit base vectors afresh, so that the model has
 # never seen the two apart.
 
@@ -164,6 +167,16 @@ recorded.removals()
 # %%
 source(SenseMixture.loss)
 
+# %%
+sentences = ["she baked an apple pie with sugar and cream", "apple released new software for its computers"]
+apple, real = shared.known("apple bank", 2)[0], shared.our_senses().model_
+explore(
+    "choice",
+    partial(sense_views.choice, real),
+    f"Write a sentence with *{plain(apple)}*. How few words does it take to change the model's mind?",
+    sentence=box("Sentence", [" ".join(dict.fromkeys([*shared.known(s, 3), apple])) for s in sentences]),
+)
+
 # %% [markdown]
 # ## The test
 #
@@ -201,6 +214,7 @@ recorded.scws()
 # This one is not a success. Whitening costs our base vectors several points, and training only wins them
 # back, to about where the paper's model starts. And **looking at the sentence does not help**: the plain mean
 # of a word's senses does as well or better. SCWS gives no evidence that our senses are chosen well.
+# Chapter 13 returns to it.
 #
 # ## Does it depend on the seed?
 #
@@ -228,7 +242,6 @@ say(f"""Two seeds' tags agree with a mean ARI of {agreement.mean():.2f}, from {a
 
 # %%
 scores = made.scores(shared.our_senses(made.corpus, vectors, focus=made.words).model_)
-apple, real = shared.known("apple bank", 2)[0], shared.our_senses().model_
 show(
     plots.strips(
         dict(list(scores.groupby("kind")["separation"])),
@@ -262,7 +275,7 @@ for place, table in {
 #
 # ## Exercises
 #
-# **1.** A word has two senses at right angles, with shares $\pi$ and $1 - \pi$. What is its separation?
+# **1. On paper.** A word has two senses at right angles, with shares $\pi$ and $1 - \pi$. What is its separation?
 #
 # <details><summary>Answer</summary>
 #
@@ -270,7 +283,7 @@ for place, table in {
 #
 # </details>
 #
-# **2.** A model gives every use its own sense. What are its accuracy and its ARI, scored on the uses that
+# **2. On paper.** A model gives every use its own sense. What are its accuracy and its ARI, scored on the uses that
 # named the senses?
 #
 # <details><summary>Answer</summary>
@@ -280,5 +293,27 @@ for place, table in {
 #
 # </details>
 #
-# **3.** Merge two *related* words, such as *wheat* and *corn*, in a copy of the text. Can the model tell them
+# **3. In code.** Compute the separation of *apple* from its senses and shares with a double loop, and check it against the library.
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# import numpy as np
+#
+# senses = real.senses(apple) / np.linalg.norm(real.senses(apple), axis=1, keepdims=True)
+# both = list(zip(real.shares(apple), senses))
+# by_hand = sum(p * q * (1 - a @ b) for p, a in both for q, b in both)
+# assert np.isclose(by_hand, real.separation(apple), atol=1e-5)
+# ```
+#
+# </details>
+#
+# **4. Open.** Merge two *related* words, such as *wheat* and *corn*, in a copy of the text. Can the model tell them
 # apart? Should a lexicographer want it to?
+#
+# <details><summary>A start</summary>
+#
+# `book/pseudowords.py` picks the least alike of three words; make it pick the most alike. Real senses are often
+# related too, so the unrelated pairs of this chapter are the easy case.
+#
+# </details>

@@ -22,16 +22,20 @@
 # what we learn here.
 
 # %%
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from book import bootstrap, items, models, plots, shared
+from book import bootstrap, constraints, items, models, plots, shared, word_views
 from book.display import say, show
+from book.explorer import box, explore
 from lexsense import WordVectors, score_analogies, score_pairs, wordnet_lexicon
 
 counts, vectors = shared.counts(), shared.base_vectors()
-pulled = models.fit_vectors(shared.kbemf(gamma=1), counts, wordnet_lexicon(counts.words)).vectors_
+S = wordnet_lexicon(counts.words)
+pulled = models.fit_vectors(shared.kbemf(gamma=1), counts, S).vectors_
 
 # %% [markdown]
 # ## What each test asks
@@ -45,7 +49,7 @@ pulled = models.fit_vectors(shared.kbemf(gamma=1), counts, wordnet_lexicon(count
 # | RW | 2,034 | How similar are these words, one of them rare? | Luong et al. 2013 |
 # | MEN | 3,000 | Which of these two pairs is more related? | Bruni et al. 2014 |
 # | SimLex | 999 | How similar are these words, leaving mere association aside? | Hill et al. 2015 |
-# | Google analogies | 19,544 | Nobody was asked: lists of word pairs were crossed with one another | Mikolov et al. 2013 |
+# | Google analogies | 19,544 | Nobody was asked: lists of word pairs were crossed with one another | Mikolov et al. 2013a |
 #
 # The tests are not independent: MC is inside RG, and the halves of WS353 overlap. Nor do they
 # agree on what is right. These are the pairs that are in both WS353 and SimLex, each rated out of 10.
@@ -110,8 +114,7 @@ show(
 # %%
 def replicates(model, test):
     """The score on the test itself, then on each of 2,000 resamples."""
-    rated = [rating for _, _, rating in items.pairs(test)]
-    return bootstrap.spearman(items.similarities(model, test), rated)
+    return items.replicates(items.similarities(model, test), test)
 
 
 rows = {}
@@ -187,6 +190,20 @@ outcomes = {name: [np.mean(x == d), np.mean((x == b) | (x == c))] for name, x in
 # Without the exception, the commonest answer is a word of the question. And part of the usual score
 # needs no analogy at all: *mice* is simply near *mouse*.
 #
+# Try it yourself. The third model is **retrofitting** (Faruqui et al. 2015), KbEMF's simplest rival: after
+# training, move each word halfway to the mean of its WordNet neighbours, and repeat.
+
+# %%
+retrofitted = WordVectors(vectors.words, constraints.retrofit(vectors.matrix, S))
+queries = [q for q in ("man king woman", "good better bad") if all(w in vectors for w in q.split())]
+explore(
+    "analogies",
+    partial(word_views.side_by_side, {"EMF": vectors, "KbEMF": pulled, "retrofitted": retrofitted}),
+    "Type three words for an analogy. Then type the third alone: was the answer its neighbour anyway?",
+    query=box("Words", queries + shared.known("woman bad cheap")),
+)
+
+# %% [markdown]
 # The total also hides what it is made of.
 
 # %%

@@ -204,6 +204,23 @@ def strips(groups: dict[str, pd.Series], marked: dict[str, float], xlabel: str) 
     return figure
 
 
+def chapter_map(places: dict[str, tuple[float, float]], arrows: str) -> Figure:
+    """Boxes named "1 Counts" and so on, and arrows written as "1>2 2>3"."""
+    figure, (axes,) = panels(width=10, height=3.6)
+    boxes = {}
+    for name, (x, y) in places.items():
+        frame = {"boxstyle": "round,pad=0.5", "facecolor": (COLOURS[int(y)], 0.15), "lw": 0}
+        boxes[name.split()[0]] = axes.text(x, y, name, ha="center", va="center", bbox=frame)
+    for start, end in ((boxes[n] for n in arrow.split(">")) for arrow in arrows.split()):
+        ends = {"patchA": start.get_bbox_patch(), "patchB": end.get_bbox_patch()}
+        arrow = {"arrowstyle": "->", "color": "0.4", **ends}
+        axes.annotate("", end.get_position(), start.get_position(), arrowprops=arrow)
+    x, y = np.transpose([*places.values()])
+    axes.set(xlim=(x.min() - 0.4, x.max() + 0.4), ylim=(y.max() + 0.3, y.min() - 0.3))
+    axes.axis("off")
+    return figure
+
+
 def drifts(models: dict[str, SenseModel], word: str, landmarks: Landmarks) -> Figure:
     figure, row = panels(len(models), width=11, height=4.6)
     labels = []

@@ -3,7 +3,9 @@
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from book import data, pseudowords
 from book.models import fit_senses, fit_vectors
@@ -63,6 +65,14 @@ def known(words: str, at_least: int = 1) -> list[str]:
     return found + spare[: max(0, at_least - len(found))]
 
 
+def pairs(S: sparse.csr_array, wanted: str) -> dict[tuple[str, str], str]:
+    """Those of "a-b c-d" that the corpus has, or some stand-in, and how S links each."""
+    vectors, kinds = base_vectors(), {1: "linked", 0: "not linked", -1: "opposed"}
+    found = [pair.split("-") for pair in wanted.split()]
+    found = [pair for pair in found if all(word in vectors for word in pair)] or [known("", 2)]
+    return {(a, b): kinds[np.sign(S[vectors.row(a), vectors.row(b)])] for a, b in found}
+
+
 def paper_senses(text: Corpus | None = None, **settings: object) -> PaperSenses:
     defaults = {"tokens": SIZE.paper_tokens, "focus": known("apple bank", 2), "min_count": None}
     estimator = PaperSenses(verbose=not FIGURES, **defaults | settings)
@@ -70,11 +80,13 @@ def paper_senses(text: Corpus | None = None, **settings: object) -> PaperSenses:
 
 
 def our_senses(
-    text: Corpus | None = None, vectors: WordVectors | None = None, **settings: object
+    text: Corpus | None = None,
+    vectors: WordVectors | None = None,
+    kind: type[MixtureSenses] = MixtureSenses,
+    **settings: object,
 ) -> MixtureSenses:
     defaults = {"steps": SIZE.sense_steps, "focus": known("apple bank", 2), "min_count": None}
-    estimator = MixtureSenses(**defaults | settings)
-    return fit_senses(estimator, text or corpus(), vectors or base_vectors())
+    return fit_senses(kind(**defaults | settings), text or corpus(), vectors or base_vectors())
 
 
 def made_up_words() -> tuple[pseudowords.Pseudowords, WordVectors]:

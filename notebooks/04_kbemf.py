@@ -244,7 +244,9 @@ only_W = {g: WordVectors(counts.words, fit.W_ - fit.W_.mean(axis=0)) for g, fit 
 sweep = {"W + C": shared.scores(both), "W": shared.scores(only_W)}
 
 # %%
-pairs = shared.pairs(S, "car-automobile happy-glad big-large doctor-physician dog-animal coffee-cup ship-sea")
+pairs = shared.pairs(
+    S, "car-automobile happy-glad big-large doctor-physician dog-animal coffee-cup ship-sea"
+)
 explore(
     "gamma",
     partial(word_views.pull, only_W, sweep["W"], pairs),

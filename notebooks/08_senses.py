@@ -168,13 +168,18 @@ recorded.removals()
 source(SenseMixture.loss)
 
 # %%
-sentences = ["she baked an apple pie with sugar and cream", "apple released new software for its computers"]
+sentences = [
+    "she baked an apple pie with sugar and cream",
+    "apple released new software for its computers",
+]
 apple, real = shared.known("apple bank", 2)[0], shared.our_senses().model_
 explore(
     "choice",
     partial(sense_views.choice, real),
     f"Write a sentence with *{plain(apple)}*. How few words does it take to change the model's mind?",
-    sentence=box("Sentence", [" ".join(dict.fromkeys([*shared.known(s, 3), apple])) for s in sentences]),
+    sentence=box(
+        "Sentence", [" ".join(dict.fromkeys([*shared.known(s, 3), apple])) for s in sentences]
+    ),
 )
 
 # %% [markdown]

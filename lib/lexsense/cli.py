@@ -57,7 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_training_options(train, "OUT.vec", min_count=20)
     add = train.add_argument
     add("--constraint", choices=["directions", "paper"], default="directions", help="(directions)")
-    add("--gamma", type=float, metavar="G", help="the lexicon's weight (1.5; for paper, 1)")
+    add("--gamma", type=float, metavar="G", help="the lexicon's weight (1.3; for paper, 1)")
     add("--lexicon", default="wordnet", metavar="wordnet|FILE", help="the linked words (wordnet)")
     add("--relations", type=_words, metavar="NAME,NAME", help="of WordNet (all)")
     add("--dim", type=int, default=100, metavar="D", help="dimensions (100)")

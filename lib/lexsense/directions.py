@@ -11,7 +11,7 @@ from scipy import sparse
 from lexsense.errors import LexsenseError, check_range, check_whole
 from lexsense.vectors import WordVectors, unit
 
-GAMMA, MAX_GAMMA, HOLD = 1.5, 1e6, 0.5
+GAMMA, MAX_GAMMA, HOLD = 1.3, 1e6, 0.5
 
 
 def constrain(

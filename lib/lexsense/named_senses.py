@@ -24,6 +24,7 @@ from lexsense.uses import Uses
 from lexsense.vectors import WordVectors, unit
 
 MOST_SYNSETS, MERGE_SAMPLE = 16, 256
+RELATIVES = {"synonym": 1, "hypernym": 0.5, "part": 0.1, "similar": 1, "derived": 1}
 HEAD_START = 0.5  # the length of an offset that starts towards a synset
 
 
@@ -117,8 +118,7 @@ class Synsets:
 
     def __init__(self, words: list[str], base: np.ndarray, rarity: np.ndarray) -> None:
         self.base, self.members = base, wordnet.membership(words)
-        pulls = {name: weight for name, weight in wordnet.RELATIONS.items() if weight > 0}
-        related = wordnet.relatedness(pulls) @ wordnet.membership(words, inflected=False).T
+        related = wordnet.relatedness(RELATIVES) @ wordnet.membership(words, inflected=False).T
         ids = Corpus(f"{gloss} 0" for gloss in wordnet.glosses()).ids(words)  # none may be empty
         known = (ids != BREAK) & (ids < len(words))
         cells = np.cumsum(ids == BREAK)[known], ids[known]

@@ -14,7 +14,7 @@ from lexsense.tokens import normalise
 
 PAPER_RELATIONS = ("synonym", "hypernym", "part", "similar")
 # Each relation's weight in our constraint. Antonyms push, and the others pull.
-RELATIONS = {"synonym": 1, "hypernym": 0.5, "part": 0.1, "similar": 1, "derived": 1, "antonym": -3}
+RELATIONS = {"synonym": 1, "hypernym": 0.5, "part": 0.1, "similar": 2, "derived": 2, "antonym": -3}
 
 _RELATED: dict[str, Callable[[Any], list]] = {
     "synonym": lambda s: [s],

@@ -43,7 +43,7 @@ def retrofit(vectors: np.ndarray, S: sparse.csr_array, rounds: int = 10) -> np.n
 
 def smooth(vectors: WordVectors) -> np.ndarray:
     """The baseline to beat: eight rounds towards ranked neighbours, and away from antonyms."""
-    S = links(tuple(vectors.words), forms=False, part=0.3, derived=0, antonym=-1)
+    S = links(tuple(vectors.words), forms=False, part=0.3, similar=1, derived=0, antonym=-1)
     step, moved = neighbour_means(S.maximum(0)) - 0.3 * neighbour_means(-S.minimum(0)), vectors.unit
     for _ in range(8):
         moved = unit(vectors.unit + step @ moved)

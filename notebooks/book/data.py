@@ -28,6 +28,7 @@ PLAIN_CORPORA = (
     "webtext",
 )
 REVIEW_CORPORA = ("product_reviews_1", "product_reviews_2")
+UNSEEN_CORPORA = ("europarl_raw", "subjectivity")
 NLTK_PACKAGES = (*PLAIN_CORPORA, *REVIEW_CORPORA, "brown", "senseval", "framenet_v17", "wordnet")
 
 
@@ -65,6 +66,17 @@ def text8() -> Path:
     with zipfile.ZipFile(archive) as zipped, replacing(unpacked) as scratch:
         scratch.write_bytes(zipped.read("text8"))
     return unpacked
+
+
+def unseen_text() -> dict[str, list[Path]]:
+    """Two sets of files in NLTK's data that no other chapter reads."""
+    try:
+        debates, films = (Path(nltk.data.find(f"corpora/{name}")) for name in UNSEEN_CORPORA)
+    except LookupError:
+        raise LexsenseError(
+            f"NLTK's data is missing; run: python -m nltk.downloader {' '.join(UNSEEN_CORPORA)}"
+        ) from None
+    return {"parliament": [debates / "english"], "films": sorted(films.glob("*.5000"))}
 
 
 def nltk_text(small: bool) -> Path:

@@ -89,9 +89,9 @@ class Explorer:
         return list(itertools.product(*map(_options, self.controls.values())))
 
     def seconds(self) -> list[float]:
-        """How long each frame takes to draw afresh, once its model is loaded."""
-        found = []
-        for values in self.grid():
+        """How long a dozen frames take to draw afresh, once their model is loaded."""
+        found, grid = [], self.grid()
+        for values in grid[:: len(grid) // 12 + 1]:
             self.frame(*values)
             started = time.perf_counter()
             self._frame(*values)

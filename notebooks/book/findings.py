@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from book import verdicts
+from book.plots import COLOURS, fixed_panels
 from experiments.record import DATA, load, load_runs, read_notes
 
 COLUMNS = {
@@ -147,3 +149,26 @@ def scorecard_parts(*claims: str, folder: Path = DATA) -> pd.DataFrame:
         "runs": parts["runs"],
         "verdict": parts.apply(verdicts.judge_part, axis=1),
     }).set_index(["claim", "quantity"])  # fmt: skip
+
+
+def evidence(claim: str, margin: float) -> Figure:
+    """Each part of a claim beside its bound, judged with the rule's margins times `margin`."""
+    parts = load("scorecard").query("claim == @claim")
+    parts = parts.assign(margin=parts["margin"] * margin).reset_index()
+    figure, (axes,) = fixed_panels(1, 8.5, 3.6, left=0.02, bottom=0.02)
+    colours = dict(zip((verdicts.HOLDS, verdicts.FAILS, verdicts.UNSURE), COLOURS[:2] + ("0.4",)))
+    for at, part in parts.iterrows():
+        verdict, spare = verdicts.judge_part(part), part["margin"] * (part["runs"] == 1)
+        ends = (
+            part[["low", "high", "least_run", "greatest_run", "ours"]].astype(float) - part["bound"]
+        )
+        unit = max(spare, ends.abs().max()) * (1 if part["side"] == "above" else -1)
+        axes.barh(at, 2 * spare / unit, 0.25, -spare / unit, color="0.88")
+        axes.plot([ends.min() / unit, ends.max() / unit], [at, at], color=colours[verdict])
+        axes.plot([ends["ours"] / unit], [at], "o", color=colours[verdict])
+        axes.plot([0, 0], [at - 0.18, at + 0.18], color="black")
+        text = f"{part['quantity']}: {_number(part['ours'])}; {verdict}"
+        axes.text(-1, at - 0.25, text, color=colours[verdict])
+    axes.set(xlim=(-1.05, 1.05), ylim=(3.4, -0.7), title=f"{claim}: {verdicts.judge_claim(parts)}")
+    axes.axis("off")
+    return figure

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
-from book import findings, plots, recorded
+from book import closing, findings, plots, recorded
 from experiments.record import DATA, load, load_runs, read_notes
 from lexsense.drift import COLOURS, Plane
 
@@ -186,6 +186,33 @@ def ladder(folder: Path = DATA) -> Figure:
     above it, and each dot is one seed."""
     measures = {"accuracy": "accuracy (%)", "ari": "adjusted Rand index"}
     return plots.rungs(recorded.ladder_by_seed(folder), measures)
+
+
+@figure()
+def constraint(folder: Path = DATA) -> Figure:
+    """Five ways to use WordNet: the gain over EMF's W + C, with paired 95% intervals. Our settings
+    were chosen on the even-numbered items."""
+    table = load("constraint", folder)
+    table = table[~table["method"].str.contains("without|no lexicon")]
+    table = _titled(table, ["SimLex", "SimLex, no edge", "WS353", "MEN", "analogies"])
+    table["items"] = table["part"] + " items"
+    return plots.forest(table, "method", "items", "over_none", "gain over no lexicon (points)")
+
+
+@figure()
+def named(folder: Path = DATA) -> Figure:
+    """The gain of named senses over senses alone, with paired 95% intervals. On CoarseWSD it is the
+    twelve words that are resampled."""
+    table = closing.named_runs(folder).query("method == 'named' and measure != 'senses a word'")
+    return plots.forest(table.assign(panel=""), "measure", "base", "over_alone", "gain (points)")
+
+
+@figure()
+def classification(folder: Path = DATA) -> Figure:
+    """Held-out accuracy of a linear classifier on each kind of feature, with 95% intervals."""
+    table = load("classification", folder)
+    table["panel"] = table["task"] + table["documents"].map("\n{:,} documents".format)
+    return plots.forest(table.assign(series=""), "features", "series", "accuracy", "accuracy (%)")
 
 
 @figure("speed", "speed_race")

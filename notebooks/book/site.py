@@ -12,7 +12,7 @@ import nbformat
 from sphinx.cmd.build import build_main
 
 import lexsense
-from book.build import CHAPTERS, NOTEBOOKS
+from book.build import NOTEBOOKS
 from book.settings import ROOT
 
 MATHJAX = Path(sys.prefix, "lib/mathjax/es5/tex-svg-full.js")  # one file, with its fonts inside
@@ -88,10 +88,10 @@ def api_reference() -> str:
     return "\n\n".join(entries) + "\n"
 
 
-def contents() -> str:
+def contents(chapters: list[Path]) -> str:
     manual = sorted(f"docs/{path.stem}" for path in (ROOT / "docs").glob("*.md"))
     parts = {
-        "The book": [*(f"notebooks/{c.stem}" for c in CHAPTERS), "notebooks/references"],
+        "The book": [*(f"notebooks/{c.stem}" for c in chapters), "notebooks/references"],
         "The manual": [*manual, "api", "figures/README"],
     }
     return "".join(
@@ -110,11 +110,13 @@ def stage(built: Path, source: Path) -> None:
     shutil.copy(MATHJAX, source / "_static")
     shutil.copy(ROOT / "LICENSE", source)
     (source / "notebooks").mkdir()
-    for name in (f"{chapter.stem}.ipynb" for chapter in CHAPTERS):
-        notebook = nbformat.read(built / "notebooks" / name, 4)
-        nbformat.write(page(notebook, name, frames), source / "notebooks" / name)
+    chapters = sorted((built / "notebooks").glob("*.ipynb"))
+    for path in chapters:
+        nbformat.write(
+            page(nbformat.read(path, 4), path.name, frames), source / "notebooks" / path.name
+        )
     texts = {
-        "index.md": (ROOT / "README.md").read_text("utf-8") + contents(),
+        "index.md": (ROOT / "README.md").read_text("utf-8") + contents(chapters),
         "notebooks/references.md": REFERENCE.sub(
             lambda found: f"({anchor(found[1])})=\n{found[0]}", REFERENCES.read_text("utf-8")
         ),

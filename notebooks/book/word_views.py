@@ -91,7 +91,7 @@ def pull(
 ) -> Figure:
     """Each pair at its true distance, beside the scores. `pairs` says what kind each one is."""
     figure, (left, right) = fixed_panels(2, 9.5, 3.9, left=0.01, wspace=0.2)
-    kinds = list(dict.fromkeys(pairs.values()))
+    kinds = ["linked", "opposed", "not linked"]
     for at, ((a, b), kind) in enumerate(pairs.items()):
         start, now = (np.linalg.norm(unit(fits[g][a]) - unit(fits[g][b])) / 2 for g in (0, gamma))
         colour = COLOURS[kinds.index(kind)]

@@ -26,13 +26,15 @@ ALL = {
     "named": "named:main",
     "classification": "classification:main",
 }
-# One downloads a model, and the other needs an idle machine.
-EXPERIMENTS = ALL | {"bert": "bert:main", "speed": "speed:main"}
+# The first downloads a model, and the others need an idle machine.
+EXPERIMENTS = ALL | {"bert": "bert:main", "speed": "speed:main", "latency": "latency:main"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m experiments", description=__doc__)
-    parser.add_argument("names", nargs="*", choices=EXPERIMENTS, help="all but bert and speed")
+    parser.add_argument(
+        "names", nargs="*", choices=EXPERIMENTS, help="all but bert, speed and latency"
+    )
     parser.add_argument("--jobs", type=int, default=1, help="runs to train at once (1)")
     parser.add_argument("--dask", metavar="ADDRESS", help="train on this Dask scheduler")
     parser.add_argument("--output", default="figures/data", help="from the repository's top")

@@ -1,0 +1,203 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 10. The scorecard
+#
+# **The two papers make seventeen claims between them. Which hold?**
+#
+# We repeated every experiment, as far as two processor cores allow. Nothing is trained in this chapter: it reads the numbers that
+# `make results` recorded. [The method](../docs/experiments.md) has a page of its own.
+#
+# We had the papers' prose but not their programs, and our runs are smaller. So "does not hold" means *in our reconstruction, at
+# this size*. These are the texts.
+
+# %%
+from book import findings, verdicts
+from book.display import say, show_recorded, source
+from book.explorer import explore, menu, slider
+from experiments.record import load
+
+findings.sizes()
+
+# %% [markdown]
+# ## The rule
+#
+# A verdict should follow from the numbers, so we wrote down the rule, and each claim's quantities, before running the experiments.
+# A claim is split into **parts**, each of which says that some quantity lies above or below a bound. A part needs its paired 95%
+# interval (chapter 9) and all of its runs on one side.
+#
+# An interval does not cover the luck of training. So where we could afford only one seed, the result must clear the bound by a
+# further **margin**: 2 points on a benchmark, or 10% on a ratio.
+
+# %%
+source(verdicts.judge_part, verdicts.judge_claim)
+
+# %% [markdown]
+# ## The verdicts
+#
+# K1 to K5 are KbEMF's claims, and H1 to H12 are HAGCNM's. Each row shows the part that decides it. The paper calls its trained model **MWE**,
+# and the same model with untrained offsets **Ran-MWE**.
+
+# %%
+say(f"**{verdicts.tally(load('scorecard'))}**")
+findings.scorecard()
+
+# %%
+explore(
+    "evidence",
+    findings.evidence,
+    """Pick a claim to see all its parts. The black mark is the bound, the claim's side is to its right, and grey is the
+    margin. Which verdicts change if you distrust a single seed more, or less?""",
+    claim=menu("Claim", list(verdicts.CLAIMS)[3:]),
+    margin=slider("Margin ×", [0, 1, 2], 1),
+)
+
+# %% [markdown]
+# The rest of the chapter is the evidence.
+#
+# ## KbEMF
+#
+# K1 to K3 are mathematics, and we check them on ten random problems. K3's convergence is that of the objective's *value*: chapter 4
+# showed that, as published, there is no minimum for the vectors to reach.
+#
+# K5 needs rivals. All of these share one text, one vocabulary and one post-processing.
+
+# %%
+show_recorded("baselines")
+findings.baselines()
+
+# %% [markdown]
+# TEXT_K5
+
+# %%
+show_recorded("gamma")
+findings.lexicon_gains()
+
+# %% [markdown]
+# TEXT_K4
+
+# %%
+show_recorded("relations")
+
+# %% [markdown]
+# ## HAGCNM's picture
+#
+# H1 and H2 describe the paper's drawing of *apple*. Here it is on the large corpus, with the paper's own landmarks.
+
+# %%
+show_recorded("apple_paper")
+findings.scorecard_parts("H1", "H2")
+
+# %% [markdown]
+# TEXT_APPLE
+#
+# ## Its tables
+#
+# H3 to H5 are about analogies, and H9 about similarity. Two words are as similar as the mean cosine over their pairs of senses.
+# The paper's model and ours (chapter 8) have separate columns. First the small corpus, then the large one.
+
+# %%
+findings.sense_table("small")
+
+# %%
+findings.sense_table("large")
+
+# %%
+show_recorded("senses")
+
+# %% [markdown]
+# TEXT_TABLES
+#
+# The paper does not say how it answers an analogy with several senses. We tried another reading too, in which two words are as
+# similar as their *closest* senses.
+
+# %%
+findings.sense_table("small", best_sense=True)
+
+# %% [markdown]
+# ## Its Figure 6
+#
+# H6 to H8 vary one setting at a time, on CBOW vectors.
+
+# %%
+show_recorded("sweeps")
+findings.scorecard_parts("H6", "H7", "H8")
+
+# %% [markdown]
+# TEXT_SWEEPS
+#
+# A model with *one* sense has a trained offset and nothing to choose. If it does what four senses do, the effect is not the senses'.
+
+# %%
+findings.one_sense()
+
+# %% [markdown]
+# ## Its perplexity
+#
+# For H10 the paper's model gets the better of our two readings, and each baseline gets a fitted scale, without which a softmax over
+# cosines is nearly flat.
+
+# %%
+show_recorded("perplexity")
+
+# %% [markdown]
+# TEXT_PERPLEXITY
+#
+# ## Its ablations
+
+# %%
+show_recorded("ablations")
+findings.ablations()
+
+# %% [markdown]
+# TEXT_ABLATIONS
+#
+# ## Summary
+#
+# SUMMARY10
+#
+# ## Exercises
+#
+# **1. On paper.** A gain of 1 point has an interval from −0.5 to 2.5. About how many times larger must the test be to tell it from zero?
+#
+# <details><summary>Answer</summary>
+#
+# The interval reaches 1.5 points each way and must reach less than 1. It shrinks as the root of the number of items, so the test must be
+# more than 2.25 times as large. Even then the gain would show only about half the time.
+#
+# </details>
+#
+# **2. In code.** How many verdicts rest on the margin? Judge every claim again without it.
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# parts = load("scorecard")
+# usual, lenient = verdicts.verdicts(parts), verdicts.verdicts(parts.assign(margin=0))
+# print(usual.compare(lenient, result_names=("with the margin", "without")))
+# assert all(usual[usual != lenient] == verdicts.UNSURE)
+# ```
+#
+# </details>
+#
+# **3. Open.** Choose a claim that does not hold. What is the likeliest difference between the authors' program and ours, and what is the cheapest
+# experiment that would show it?
+#
+# <details><summary>A start</summary>
+#
+# Chapter 5 lists every choice that we had to make, and each is one setting. Size is a choice too: `LEXSENSE_SIZE=full` runs all this at
+# the paper's.
+#
+# </details>

@@ -49,7 +49,7 @@ def test_doubtful_pairs_are_named(text, message, saved):
     ("text", "weight"),
     [
         ("car auto van zzz\n", 1),
-        ("car: auto, van\n", 1),
+        ("car: auto, van.\n", 1),
         ("car\tauto; van\n", 1),
         ("car auto -2\ncar van -2\n", -2),
         ("CAR,Auto\r\n\r\nvan,car\r\ncar,car\r\n", 1),

@@ -10,7 +10,7 @@ from lexsense import wordnet
 from lexsense.errors import LexsenseError
 from lexsense.files import PathLike
 from lexsense.tables import Pair, Row, looks_rated, rated_pairs, read_rows
-from lexsense.tokens import normalise, normalised_rows
+from lexsense.tokens import normalise, normalised_rows, tokenize
 from lexsense.wordnet import PAPER_RELATIONS, RELATIONS
 
 _HEADING = re.compile(
@@ -63,7 +63,7 @@ def read_lexicon(
     rows = normalised_rows(words)
     weights: dict[tuple[str, ...], float] = {}
     for a, b, weight in _file_links(read_rows(path, encoding), path):
-        pair = tuple(sorted(map(normalise, (a, b))))
+        pair = tuple(sorted(_as_in_corpus(word, rows) for word in (a, b)))
         if pair[0] != pair[1] and weight:
             if weight * weights.setdefault(pair, weight) < 0:
                 raise LexsenseError(f"{path} both links and opposes {a!r} and {b!r}.")
@@ -79,6 +79,12 @@ def read_lexicon(
     return _checked(sparse.csr_array(half + half.T), str(path), matched if verbose else "")
 
 
+def _as_in_corpus(entry: str, rows: dict[str, int]) -> str:
+    """Whole if another tokeniser kept it so, and else without the punctuation around it."""
+    tokens = [] if normalise(entry) in rows else tokenize(entry)
+    return tokens[0] if len(tokens) == 1 else normalise(entry)
+
+
 def _file_links(rows: list[Row], path: PathLike) -> Iterator[Pair]:
     # A few numbers are only neighbours: "ten decade 10".
     if sum(looks_rated(cells) for _, cells in rows) > len(rows) / 3:
@@ -86,8 +92,8 @@ def _file_links(rows: list[Row], path: PathLike) -> Iterator[Pair]:
         return
     is_header = [len(c) > 1 and all(map(_HEADING.fullmatch, c)) for _, c in rows[:3]]
     for _, cells in rows[is_header.index(True) + 1 if any(is_header) else 0 :]:
-        word, *others = filter(None, re.split(r"\s*[,;|]\s*|:\s+|:?\t", "\t".join(cells)) + [" "])
-        yield from ((word, other, 1.0) for other in others[:-1])
+        word, *others = re.split(r"\s*[,;|]\s*|:\s+|\t", "\t".join(cells))  # "car: auto, van"
+        yield from ((word, other, 1.0) for other in others if word and other)
 
 
 def _checked(S: sparse.csr_array, source: str, report: str) -> sparse.csr_array:

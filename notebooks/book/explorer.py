@@ -89,13 +89,13 @@ class Explorer:
         return list(itertools.product(*map(_options, self.controls.values())))
 
     def seconds(self) -> list[float]:
-        """How long a dozen frames take to draw afresh, once their model is loaded."""
+        """Processor time to draw each of a dozen frames afresh, once their model is loaded."""
         found, grid = [], self.grid()
         for values in grid[:: len(grid) // 12 + 1]:
             self.frame(*values)
-            started = time.perf_counter()
+            started = time.process_time()
             self._frame(*values)
-            found.append(time.perf_counter() - started)
+            found.append(time.process_time() - started)
         return found
 
     def write_frames(self, folder: Path, caption: str) -> None:

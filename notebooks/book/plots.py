@@ -216,7 +216,7 @@ def chapter_map(places: dict[str, tuple[float, float]], arrows: str) -> Figure:
         arrow = {"arrowstyle": "->", "color": "0.4", **ends}
         axes.annotate("", end.get_position(), start.get_position(), arrowprops=arrow)
     x, y = np.transpose([*places.values()])
-    axes.set(xlim=(x.min() - 0.4, x.max() + 0.4), ylim=(y.max() + 0.3, y.min() - 0.3))
+    axes.set(xlim=(x.min() - 0.4, x.max() + 0.55), ylim=(y.max() + 0.3, y.min() - 0.3))
     axes.axis("off")
     return figure
 

@@ -118,7 +118,7 @@ def scale(folder: Path) -> Rows:
         (folder / "start.txt").write_text(file.read(37_500_000), "utf-8")
     parts = [wikipedia(part) for part in ("AA", "AB", "AC", "AD")]
     for files in ([folder / "start.txt"], parts[:1], parts):
-        cost = train(files, folder / "out.vec")
+        cost = train(files, folder / "out.vec", "--constraint", "paper")
         started = time.perf_counter()
         corpus = Corpus.from_files(files, threads=THREADS)
         read = time.perf_counter()

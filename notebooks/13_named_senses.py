@@ -99,7 +99,13 @@ show_recorded("named")
 closing.named_gains()
 
 # %% [markdown]
-# RESULTS13
+# Our target was to be better on both tests, and **every measure rises, on both bases**. But only two rises are clear of zero: the
+# adjusted Rand index, by about 13 points, and SCWS, by about 2, on the odd-numbered items too. Accuracy and macro-F1 gain less than twelve
+# words can resolve.
+#
+# The middle row of the first table says why. Six senses with merging, and no WordNet at all, give most of the gain in ARI: it
+# punishes a meaning that is split in two, while accuracy does not mind. The dictionary adds the names, and about half of the gain
+# on SCWS. A KbEMF base changes little: it is up to a point better on SCWS, and one or two worse in macro-F1.
 #
 # ## Does it help a task?
 #

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -40,6 +42,12 @@ def test_a_sense_takes_a_gloss_if_one_fits_and_else_its_neighbours(named):
     assert set(labels) == {fruit, firm} and "fruit" in labels[fruit]
     assert named.neighbours("apple")["gloss"][firm] == ""
     assert set(labels[firm].split(", ")) <= set(TOPICS["firm"].split())
+
+
+def test_a_file_of_version_1_keeps_its_names_and_merges():
+    model = ls.SenseModel.load(Path(__file__).with_name("fixtures") / "version-1-named.model")
+    assert model.labels("apple") == {0: "a crisp fruit", 5: "chip, browser, phone"}
+    assert model.predict(USES).tolist() == [0, 5]
 
 
 def test_merged_senses_are_gone_from_every_view(named):

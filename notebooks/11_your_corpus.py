@@ -134,7 +134,7 @@ sense_views.sense_table(model, word)
 
 # %%
 tagged = pd.concat({name: model.tag(text, word) for name, text in sets.items()}, names=["set"])
-tagged = tagged.reset_index("set")
+tagged = tagged.reset_index("set").reset_index(drop=True)
 table = pd.crosstab(tagged["set"], tagged["sense"])
 table
 
@@ -167,7 +167,7 @@ vectors.save(OUTPUT / "words.vec")
 model.sense_vectors().save(OUTPUT / "senses.vec")
 model.save(OUTPUT / "senses.model")
 ls.write_csv(ranking, OUTPUT / "ranking.csv")
-ls.write_csv(tagged.reset_index(drop=True), OUTPUT / "uses.csv")
+ls.write_csv(tagged, OUTPUT / "uses.csv")
 sorted(path.name for path in OUTPUT.iterdir())
 
 # %% [markdown]

@@ -50,7 +50,7 @@ TOKENIZER = None  # a function from a line to its tokens, such as jieba.lcut
 LEXICON = "wordnet"  # or the path of your thesaurus, or None
 VECTORS = None  # or the path of pretrained vectors, to use instead of training
 MIN_COUNT = 10  # uses that a word needs for a vector
-SENSE_COUNT = 60  # and for senses
+SENSE_COUNT = 150  # and for senses
 WORD = None  # the word to compare; None takes one that all the sets use
 OUTPUT = Path("../build/my-results")
 
@@ -108,7 +108,8 @@ model = senses.fit(corpus, vectors, checkpoints=OUTPUT).model_
 #
 # **Separation** is how far apart the senses of two uses of a word are, on average (chapter 8). It is a way to choose
 # what to read, not a test: a word with one meaning scores high if it is used in very different topics. Grammatical words
-# are used in all of them, so we pass over the 100 commonest.
+# are used in all of them, so we pass over the 100 commonest. Rare words score high too, because a sense can fit a few
+# sentences too closely. If the list is full of words just over `SENSE_COUNT`, raise it.
 
 # %%
 ranking = model.ranking()
@@ -145,7 +146,8 @@ say(f"""If the sets used *{plain(word)}* alike, a table this uneven would have a
 # %% [markdown]
 # Read that number with care. It takes uses to be independent, and those of one document are not. And the model
 # chooses a sense from the surrounding words, so sets on different *topics* will differ even where the meaning is the
-# same. Only the sentences can tell you which you have found.
+# same. Only the sentences can tell you which you have found. In the default text, *this kind of movie* and *a catastrophe of
+# this kind* differ in topic alone, while *special effects* and *special needs* are closer to two meanings.
 
 # %%
 explore(

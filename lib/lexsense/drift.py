@@ -34,7 +34,7 @@ def choose_landmarks(model: SenseModel, word: str, per_sense: int = 4) -> list[s
     for index in np.flatnonzero(model.shares(word) >= UNUSED):
         near = [w for w, _ in model.vectors.most_similar(senses[index], 12, exclude=[word])]
         own = [w for w in near if (senses @ model.vectors[w]).argmax() == index]
-        chosen += (own or near)[:per_sense]
+        chosen += (own if len(own) > 1 else near)[:per_sense]  # a plane needs two
     return list(dict.fromkeys(chosen))
 
 

@@ -162,7 +162,7 @@ def evidence(claim: str, margin: float) -> Figure:
         ends = (
             part[["low", "high", "least_run", "greatest_run", "ours"]].astype(float) - part["bound"]
         )
-        unit = max(spare, ends.abs().max()) * (1 if part["side"] == "above" else -1)
+        unit = max(spare, ends.abs().max(), 1e-9) * (1 if part["side"] == "above" else -1)
         axes.barh(at, 2 * spare / unit, 0.25, -spare / unit, color="0.88")
         axes.plot([ends.min() / unit, ends.max() / unit], [at, at], color=colours[verdict])
         axes.plot([ends["ours"] / unit], [at], "o", color=colours[verdict])

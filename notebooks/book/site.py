@@ -14,6 +14,7 @@ from sphinx.cmd.build import build_main
 import lexsense
 from book.build import NOTEBOOKS
 from book.settings import ROOT
+from lexsense.estimator import Estimator
 
 MATHJAX = Path(sys.prefix, "lib/mathjax/es5/tex-svg-full.js")  # one file, with its fonts inside
 REFERENCES = NOTEBOOKS / "references.md"
@@ -70,11 +71,10 @@ def page(notebook: nbformat.NotebookNode, name: str, frames: Path) -> nbformat.N
             if explorer := output.get("metadata", {}).get("explorer"):
                 is_picture = "image/png" in output.data
                 output.data = {"text/html": explorer_html(explorer, frames) if is_picture else ""}
-    title, rest = notebook.cells[0].source.split("\n", 1)
+    first = notebook.cells[0]
+    title, _, rest = first.source.partition("\n")
     link = f"{{download}}`Download this notebook <../downloads/{name}>`"
-    notebook.cells[
-        0
-    ].source = f"{title}\n\n{link}, to run in the `notebooks/` folder of a clone.\n{rest}"
+    first.source = f"{title}\n\n{link}, to run in the `notebooks/` folder of a clone.\n{rest}"
     return notebook
 
 
@@ -82,7 +82,7 @@ def api_reference() -> str:
     entries = ["API reference\n============="]
     for name in lexsense.__all__:
         value = getattr(lexsense, name)
-        inherits = "\n   :inherited-members:" * hasattr(value, "get_params")
+        inherits = "\n   :inherited-members:" * (Estimator in getattr(value, "__mro__", ()))
         members = f"\n   :members:\n   :undoc-members:{inherits}" * inspect.isclass(value)
         entries.append(f".. auto{'class' if members else 'function'}:: lexsense.{name}{members}")
     return "\n\n".join(entries) + "\n"

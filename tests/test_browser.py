@@ -141,9 +141,14 @@ def lab(tmp_path_factory):
         notebook = jupytext.read(chapter)
         notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         nbformat.write(notebook, home / f"{chapter.stem}.ipynb")
-    settings = home / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-    settings.parent.mkdir(parents=True)
-    settings.write_text('{"windowingMode": "none"}')  # so that cells out of sight are in the page
+    settings = {
+        "notebook-extension/tracker": {"windowingMode": "none"},  # keeps unseen cells in the page
+        "apputils-extension/notification": {"fetchNews": "false"},
+    }
+    for name, values in settings.items():
+        path = home / f"settings/@jupyterlab/{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(values))
     folders = {
         "JUPYTERLAB_SETTINGS": "settings",
         "JUPYTERLAB_WORKSPACES": "spaces",
@@ -168,8 +173,10 @@ def lab(tmp_path_factory):
 
 def run_all(page, address):
     page.goto(address)
-    expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_visible()
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+    page.wait_for_function(f"{kernel}?.status === 'idle'", timeout=120_000)
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect(page.locator(".jp-CodeCell .jp-InputPrompt").last).to_have_text(re.compile(r"\d"))
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
 
 

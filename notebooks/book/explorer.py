@@ -57,7 +57,7 @@ class Explorer:
     def __init__(self, draw: Callable[..., View], controls: dict[str, widgets.ValueWidget]) -> None:
         self.draw, self.controls = draw, controls
         self.frame = lru_cache(512)(self._frame)
-        self.picture = widgets.Image(layout={"max_width": "100%", "object_fit": "contain"})
+        self.picture = widgets.Image(layout={"max_width": "100%", "align_self": "flex-start"})
         self.message, self.table = widgets.HTML(), widgets.HTML()
         self.table.add_class("jp-RenderedHTMLCommon")
         row = widgets.HBox([*controls.values()], layout={"flex_flow": "row wrap"})

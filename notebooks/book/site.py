@@ -31,6 +31,7 @@ SETTINGS = {
     "highlight_language": "none",
     "default_role": "code",
     "autodoc_member_order": "bysource",
+    "autodoc_inherit_docstrings": False,
     "html_theme": "sphinx_book_theme",
     "html_theme_options": {"use_download_button": False},  # it would offer the staged copy
     "html_context": {"default_mode": "light"},

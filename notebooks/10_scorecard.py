@@ -86,7 +86,12 @@ show_recorded("gamma")
 findings.lexicon_gains()
 
 # %% [markdown]
-# TEXT_K4
+# The scores rise with γ and then fall, as K4 says. But the best that KbEMF does for SimLex is 3 points, and retrofitting, which takes a
+# second, gains 9. The split by link shows how KbEMF earns its points. It orders neither the linked pairs nor the unlinked ones any better;
+# it lifts the linked ones *as a group*. Chapter 12 finds out why.
+#
+# Taken alone, synonyms and hypernyms each give about the whole of KbEMF's gain on SimLex. *Part* gives the gain on analogies, since it
+# links cities to their countries and states: there the dictionary holds the answers.
 
 # %%
 show_recorded("relations")

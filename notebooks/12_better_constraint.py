@@ -166,7 +166,23 @@ show_recorded("constraint")
 pd.concat({f"{part} items": closing.constraint_gains(part) for part in ("all", "odd")}, axis=1)
 
 # %% [markdown]
-# RESULTS12
+# We set ourselves three targets.
+#
+# | Target | Result |
+# |---|---|
+# | SimLex of at least 52 | **Met:** 55.8, and 55.5 with the worst seed. Retrofitting has 39.6 |
+# | WS353, MEN and analogies no lower than with no lexicon | **Met on the whole sets.** But WS353's odd items, which had no say in the settings, fall by 3, with an interval from −12 to +5 |
+# | A gain on pairs with no edge, whose interval excludes zero | **Met:** 11.5 points, and 11.9 on the odd items |
+#
+# Three things temper that.
+#
+# - **The lead over smoothing on SimLex is 1.7 points, and its interval includes zero.** The clear difference is on analogies, where smoothing
+#   loses 5 points and ours gains 19.
+# - **That gain is the dictionary showing through.** *Mouse* and *mice* share their links, so they end up as neighbours, and chapter 9
+#   showed that a near neighbour answers many questions. On the few covered analogies with no edge, accuracy *halves*. If you
+#   need the offsets between vectors, and not their cosines, use no lexicon.
+# - **The odd items are not entirely fresh.** We chose settings on the even ones, twice. The first choice (γ = 1.5, and a weight of 1 for
+#   *similar* and *derived*) lost on the whole of WS353, and we had seen that when we chose again.
 #
 # ## Which parts matter?
 
@@ -174,7 +190,11 @@ pd.concat({f"{part} items": closing.constraint_gains(part) for part in ("all", "
 closing.constraint_scores(removals=True)
 
 # %% [markdown]
-# REMOVALS12
+# Antonyms give 7.5 points of SimLex, and they are what costs WS353, whose raters think that opposites are related. Sense ranks give 3
+# points, and inflected forms nearly all of the gain on analogies. The hold by degree adds nothing to SimLex: its job is to protect the other
+# tests. We did not choose γ again for each row.
+#
+# The links alone are not the answer. In the first table, KbEMF with our positive links reaches only 31.7.
 #
 # ## Summary
 #

@@ -61,8 +61,7 @@ def apple_paper(folder: Path = DATA) -> Figure:
 @figure()
 def baselines(folder: Path = DATA) -> Figure:
     """Seven methods on one text and one vocabulary. Bars are 95% intervals of each score alone;
-    those of a paired difference are narrower. The GloVe trainer has one matrix, so its marks
-    agree."""
+    those of a paired difference are narrower."""
     shown = ["semantic", "syntactic", "WS353", "SimLex", "MEN", "RW"]
     table = _titled(load_runs("baselines", folder), shown)
     return plots.forest(table, "method", "matrix", "score", "accuracy (%) or Spearman's ρ × 100")

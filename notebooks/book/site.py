@@ -33,7 +33,8 @@ SETTINGS = {
     "autodoc_member_order": "bysource",
     "autodoc_inherit_docstrings": False,
     "html_theme": "sphinx_book_theme",
-    "html_theme_options": {"use_download_button": False},  # it would offer the staged copy
+    # The theme's button would offer the staged copy, and its navbar a second search box.
+    "html_theme_options": {"use_download_button": False, "navbar_persistent": []},
     "html_context": {"default_mode": "light"},
     "html_show_copyright": False,
     "html_copy_source": False,

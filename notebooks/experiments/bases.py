@@ -1,5 +1,7 @@
 """Single vectors by six methods, from one text and one vocabulary, with one post-processing."""
 
+from pathlib import Path
+
 import numpy as np
 from gensim.models import Word2Vec
 from scipy import sparse
@@ -13,7 +15,8 @@ from lexsense import KbEMF, WordVectors, wordnet_lexicon
 from lexsense.files import cache_folder
 from lexsense.vectors import unit
 
-NEGATIVES, CONTEXT_POWER, GLOVE_EPOCHS = 5, 0.75, 25
+NEGATIVES, CONTEXT_POWER = 5, 0.75
+CODE = Path(__file__).read_text("utf-8")  # cached results are stale once it changes
 type Matrices = dict[str, np.ndarray]
 
 
@@ -37,15 +40,18 @@ def word2vec(method: str, text: str, dim: int, seed: int) -> Matrices:
 
 
 def glove(text: str, dim: int, seed: int) -> Matrices:
-    """glove-python's trainer. It keeps one vector for a word in both roles, so C is W."""
+    """glove-python's trainer, with the settings of Stanford's own demonstration on Text8."""
     from glove import Corpus, Glove
 
     pairs = Corpus({word: row for row, word in enumerate(texts.vocabulary(text))})
     with texts.tokenised(text).open(encoding="utf-8") as lines:
         pairs.fit(map(str.split, lines), window=SCALE.window)
-    model = Glove(dim, random_state=seed)
-    model.fit(pairs.matrix, GLOVE_EPOCHS, no_threads=1)
-    return dict.fromkeys("WC", model.word_vectors.astype(np.float32))
+    # It keeps one vector an id. Giving contexts ids of their own makes that GloVe's two matrices.
+    X = pairs.matrix + pairs.matrix.T
+    empty = sparse.coo_matrix(X.shape)
+    model = Glove(dim, max_count=10, random_state=seed)
+    model.fit(sparse.bmat([[empty, X], [empty, empty]]), epochs=15, no_threads=1)
+    return dict(zip("WC", np.split(model.word_vectors.astype(np.float32), 2)))
 
 
 def shifted_ppmi(X: sparse.csr_array) -> sparse.csr_array:
@@ -82,7 +88,7 @@ def matrices(method: str, text: str, dim: int = SCALE.dim, seed: int = 0) -> Mat
             return word2vec(method, text, dim, seed)
         return {"GloVe": glove, "SVD": svd}[method](text, dim, seed)
 
-    settings = SCALE.window, SCALE.min_count, SCALE.epochs, SCALE.large_epochs, GLOVE_EPOCHS
+    settings = SCALE.window, SCALE.min_count, SCALE.epochs, SCALE.large_epochs, CODE
     key = fingerprint(texts.corpus(text).checksum, dim, seed, settings)
     return cached_arrays(cache_folder() / f"{method}-{key}.npz", train)
 

@@ -83,7 +83,7 @@ def model_losses(reading: str, trained_on: str = "real") -> dict[str, np.ndarray
             for text in controls.TEXTS
         }
 
-    key = "perplexity", trained_on, SCALE, corpus.checksum
+    key = "perplexity", trained_on, SCALE, bases.CODE, corpus.checksum
     return cached_arrays(cache_entry(estimator, *key), train)
 
 

@@ -122,5 +122,5 @@ def _train_and_answer(run: Run) -> dict:
 def outcomes(run: Run) -> dict[str, np.ndarray]:
     """Similarities and hits, by benchmark. They are cached; the model itself is not."""
     code = estimator(run) if run.has_senses else KbEMF()
-    path = cache_entry(code, "outcomes", run, SCALE, texts.corpus(run.text).checksum)
+    path = cache_entry(code, "outcomes", run, SCALE, bases.CODE, texts.corpus(run.text).checksum)
     return cached_arrays(path, lambda: _train_and_answer(run))

@@ -46,5 +46,3 @@ dependencies:
       # conda-forge's gensim 4.4.0 prints "Exception ignored" all through training; this one seldom does.
       - gensim>=4.4
       - playwright
-      # A GloVe trainer, for `make results`. It has wheels for Linux only.
-      - bicleaner-ai-glove; sys_platform == "linux"

@@ -79,7 +79,9 @@ show_recorded("baselines")
 findings.baselines()
 
 # %% [markdown]
-# TEXT_K5
+# EMF does more than match skip-gram: it is about 6 points ahead on analogies, and 16 ahead of the SVD. The two share one loss, so read the
+# first gap as one between solvers, since gensim had five epochs. GloVe (Pennington et al. 2014) comes last. It is usually given far more
+# text and a wider window, and we tuned no rival.
 
 # %%
 show_recorded("gamma")

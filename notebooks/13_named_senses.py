@@ -69,7 +69,7 @@ named = shared.our_senses(kind=NamedSenses, focus=words)
 explore(
     "named",
     sense_views.drift(named, shared.corpus(), shared.base_vectors()),
-    """Compare chapter 7: there are fewer senses, and they have names. A jump in a path is a merge. A word that is not
+    """Compare chapter 7: the senses have names, and their number depends on the word. A jump in a path is a merge. A word that is not
     in the list takes some seconds to train.""",
     word=box("Word", words),
     percent=slider("Training (%)", sense_views.MOMENTS, 100),
@@ -83,7 +83,8 @@ closing.named_labels("apple", "crane", "mole", "seal")
 
 # %% [markdown]
 # A gloss is the *nearest* synset, which is not always the right one. The model knows no parts of speech, so a noun may get the gloss of
-# a related verb. We have not measured how often: read the neighbours too.
+# a related verb. We have not measured how often: read the neighbours too. And merging goes by cosine alone, so a meaning that
+# is used in two distinct topics can keep two senses, with one gloss.
 #
 # ## The test
 #
@@ -131,7 +132,9 @@ show_recorded("classification")
 closing.classification()
 
 # %% [markdown]
-# RESULTS13B
+# **Senses do not help here.** On both tasks they are level with single vectors, and a little below their own whitened base. Chapter 12's
+# constraint gains 2 points on sentiment, where antonyms matter, and nothing on topics. And tf-idf beats them all, by about 8 and 14 points. A mean
+# of 100 numbers forgets the few words that decide a long document.
 #
 # ## Summary
 #

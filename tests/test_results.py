@@ -54,7 +54,6 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(data, tmp_path_factory):
-    pytest.importorskip("glove")
     folder = tmp_path_factory.mktemp("figures") / "data"
     done = python("experiments", *PAPERS.split(), "--output", folder, DATA=data, SIZE="small")
     assert done.returncode == 0, done.stderr

@@ -9,14 +9,15 @@ from sklearn.utils.extmath import randomized_svd
 
 from book.cache import fingerprint
 from book.models import cached_arrays, fit_vectors
-from experiments import texts
+from experiments import glove, texts
 from experiments.scale import SCALE
 from lexsense import KbEMF, WordVectors, wordnet_lexicon
 from lexsense.files import cache_folder
 from lexsense.vectors import unit
 
 NEGATIVES, CONTEXT_POWER = 5, 0.75
-CODE = Path(__file__).read_text("utf-8")  # cached results are stale once it changes
+# Cached results are stale once this changes.
+CODE = [Path(file).read_text("utf-8") for file in (__file__, glove.__file__)]
 type Matrices = dict[str, np.ndarray]
 
 
@@ -39,19 +40,10 @@ def word2vec(method: str, text: str, dim: int, seed: int) -> Matrices:
     return {"W": model.wv.vectors[rows], "C": model.syn1neg[rows]}
 
 
-def glove(text: str, dim: int, seed: int) -> Matrices:
-    """glove-python's trainer, with the settings of Stanford's own demonstration on Text8."""
-    from glove import Corpus, Glove
-
-    pairs = Corpus({word: row for row, word in enumerate(texts.vocabulary(text))})
-    with texts.tokenised(text).open(encoding="utf-8") as lines:
-        pairs.fit(map(str.split, lines), window=SCALE.window)
-    # It keeps one vector an id. Giving contexts ids of their own makes that GloVe's two matrices.
-    X = pairs.matrix + pairs.matrix.T
-    empty = sparse.coo_matrix(X.shape)
-    model = Glove(dim, max_count=10, random_state=seed)
-    model.fit(sparse.bmat([[empty, X], [empty, empty]]), epochs=15, no_threads=1)
-    return dict(zip("WC", np.split(model.word_vectors.astype(np.float32), 2)))
+def glove_vectors(text: str, dim: int, seed: int) -> Matrices:
+    words = texts.vocabulary(text)
+    X = glove.cooccurrences(texts.corpus(text).ids(words), len(words), SCALE.window)
+    return dict(zip("WC", glove.fit(X, dim, seed)[..., :-1]))
 
 
 def shifted_ppmi(X: sparse.csr_array) -> sparse.csr_array:
@@ -86,7 +78,7 @@ def matrices(method: str, text: str, dim: int = SCALE.dim, seed: int = 0) -> Mat
     def train() -> Matrices:
         if method in ("skip-gram", "CBOW"):
             return word2vec(method, text, dim, seed)
-        return {"GloVe": glove, "SVD": svd}[method](text, dim, seed)
+        return {"GloVe": glove_vectors, "SVD": svd}[method](text, dim, seed)
 
     settings = SCALE.window, SCALE.min_count, SCALE.epochs, SCALE.large_epochs, CODE
     key = fingerprint(texts.corpus(text).checksum, dim, seed, settings)

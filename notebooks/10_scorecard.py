@@ -108,8 +108,14 @@ show_recorded("apple_paper")
 findings.scorecard_parts("H1", "H2")
 
 # %% [markdown]
-# TEXT_APPLE
-#
+# Each of the four bases counts as one run. The single vector is nearer to the computers on all of them, and between the two groups on all
+# but one. For H2, "cannot tell" is generous. We asked only that one sense *lean* to the fruit, and the sense that takes every use can do
+# that by running away from both groups, as it does above. Our own model draws the paper's picture: one fruit, and three computers.
+
+# %%
+show_recorded("apple")
+
+# %% [markdown]
 # ## Its tables
 #
 # H3 to H5 are about analogies, and H9 about similarity. Two words are as similar as the mean cosine over their pairs of senses.
@@ -123,12 +129,18 @@ findings.sense_table("large")
 
 # %%
 show_recorded("senses")
+findings.sense_gains()
 
 # %% [markdown]
-# TEXT_TABLES
+# The paper reports that training lifts its senses about a point above their base. Here **training lowers them on every base**: by about 13
+# points on analogies, and by 2 to 14 on the similarity sets. Untrained offsets are small noise, and cost under a point on analogies.
+#
+# **Our model is no way to better word vectors either.** It is about level with its base on similarity, ahead on relatedness, and 19 points
+# behind on syntactic analogies, since it is trained on bags of words. Its use is to choose a sense in a sentence, which none of these
+# tests asks for. "Our Ran-MWE" differs from the base mainly because we whiten it.
 #
 # The paper does not say how it answers an analogy with several senses. We tried another reading too, in which two words are as
-# similar as their *closest* senses.
+# similar as their *closest* senses. It is worse for both trained models.
 
 # %%
 findings.sense_table("small", best_sense=True)
@@ -158,9 +170,12 @@ findings.one_sense()
 
 # %%
 show_recorded("perplexity")
+findings.perplexities()
 
 # %% [markdown]
-# TEXT_PERPLEXITY
+# The gap to the baselines is real, and at 1.24 the better reading comes near the paper's figure; longer training might reach it. But it
+# scores 1.29 on *shuffled* text, where context says nothing. The baselines give the reason away. For averaged vectors the best scale is
+# **negative**: the word least like the mean of the others is the one that was left out. This quiz can be passed by elimination (chapter 6).
 #
 # ## Its ablations
 

@@ -70,7 +70,8 @@ def sense_table(text: str, best_sense: bool = False) -> pd.DataFrame:
 def sense_gains() -> pd.DataFrame:
     """The mean gain over the base, across the table's entries."""
     table = sense_runs().query("model != 'base' and not benchmark.str.endswith('best sense')")
-    return table.pivot_table("over_base", "column", "benchmark", sort=False)
+    means = table.pivot_table("over_base", "column", "benchmark", sort=False).round(1) + 0
+    return means.rename_axis(index=None, columns="mean gain over the base")
 
 
 def sweep(setting: str, folder: Path = DATA, benchmark: str = "analogies") -> pd.DataFrame:

@@ -155,9 +155,12 @@ show_recorded("sweeps")
 findings.scorecard_parts("H6", "H7", "H8")
 
 # %% [markdown]
-# TEXT_SWEEPS
+# H6 holds, but look at the dashed line: **every point is below its base**. One sense takes nearly all of a word's uses and wanders off
+# (chapter 7). The more senses stay behind, the less harm it does to their mean. Longer training does more harm, too: these runs of 2M tokens
+# lose 6 points, where the tables' 8M lost 14. The times are those of our code, which is tuned for four senses.
 #
-# A model with *one* sense has a trained offset and nothing to choose. If it does what four senses do, the effect is not the senses'.
+# A model with *one* sense has a trained offset and nothing to choose. It harms the vectors more than four senses do, yet its perplexity is no worse: 4.2 against 4.4. So the
+# low perplexity is not the senses' doing.
 
 # %%
 findings.one_sense()
@@ -184,11 +187,15 @@ show_recorded("ablations")
 findings.ablations()
 
 # %% [markdown]
-# TEXT_ABLATIONS
+# Each change moves accuracy by less than a point, while seeds differ by one or two. We see no sign that the paper's settings are the
+# best, and cannot show that they are not.
 #
 # ## Summary
 #
-# SUMMARY10
+# - KbEMF's mathematics is sound, and its claims hold. Its lexicon does less than retrofitting does.
+# - HAGCNM's main claim, that trained senses beat their base, fails in our reconstruction on every base. Its perplexity is low for a
+#   reason that has little to do with language.
+# - A claim can hold for the wrong reason, as H6 does. Read the evidence, and not only the verdict.
 #
 # ## Exercises
 #

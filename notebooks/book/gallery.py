@@ -144,7 +144,7 @@ def sweeps(folder: Path = DATA) -> Figure:
     size = f"{rows['tokens'].iloc[0] / 1e6:g}M tokens"
     grid[0].set_ylabel(f"accuracy (%), {rows['covered'].iloc[0]:.0%} covered")
     grid[3].set(ylabel=f"processor seconds for {size}", ylim=(0, None))
-    grid[0].legend()
+    grid[0].legend(loc="lower right")
     return drawn
 
 

@@ -60,7 +60,7 @@ explore(
     findings.evidence,
     """Pick a claim to see all its parts. The black mark is the bound, the claim's side is to its right, and grey is the
     margin. Which verdicts change if you distrust a single seed more, or less?""",
-    claim=menu("Claim", list(verdicts.CLAIMS)[3:]),
+    claim=menu("Claim", list(verdicts.CLAIMS)[3:], "H7"),
     margin=slider("Margin ×", [0, 1, 2], 1),
 )
 
@@ -157,7 +157,7 @@ findings.scorecard_parts("H6", "H7", "H8")
 # %% [markdown]
 # H6 holds, but look at the dashed line: **every point is below its base**. One sense takes nearly all of a word's uses and wanders off
 # (chapter 7). The more senses stay behind, the less harm it does to their mean. Longer training does more harm, too: these runs of 2M tokens
-# lose 6 points, where the tables' 8M lost 14. The times are those of our code, which is tuned for four senses.
+# lose 6 points, where the tables' 8M lost 14. The times are those of our code, which convolves senses four at a time.
 #
 # A model with *one* sense has a trained offset and nothing to choose. It harms the vectors more than four senses do, yet its perplexity is no worse: 4.2 against 4.4. So the
 # low perplexity is not the senses' doing.

@@ -34,8 +34,8 @@ def slider(label: str, options: Sequence, value: object) -> widgets.SelectionSli
     return widgets.SelectionSlider(description=label, options=options, value=value, **_WIDE)
 
 
-def menu(label: str, options: Sequence[str]) -> widgets.Dropdown:
-    return widgets.Dropdown(description=label, options=options, **_WIDE)
+def menu(label: str, options: Sequence[str], value: str = "") -> widgets.Dropdown:
+    return widgets.Dropdown(description=label, options=options, value=value or options[0], **_WIDE)
 
 
 def switch(label: str) -> widgets.Checkbox:

@@ -19,8 +19,8 @@
 # vectors as counting does?**
 #
 # Because its loss depends on the text only through the counts. This chapter rewrites that loss as
-# a function of the matrix $X$, in the form that Li et al. (2015) call *explicit matrix
-# factorisation*, EMF. Once it is a function of matrices, we can add another term to it, which is
+# a function of the matrix $X$, in a form called *explicit matrix
+# factorisation*, or EMF (Li et al. 2015). Once it is a function of matrices, we can add another term to it, which is
 # what KbEMF does.
 
 # %%

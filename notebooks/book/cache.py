@@ -19,12 +19,17 @@ MODULES = {
 }
 
 
+def code_fingerprint(*files: str | Path) -> str:
+    """A hash of these files' code, less its layout and comments."""
+    return fingerprint(*(ast.dump(ast.parse(Path(file).read_text("utf-8"))) for file in files))
+
+
 @cache
 def library_code(*kinds: str) -> str:
-    """The library's code for these models, or for all, less its layout and comments."""
+    """The library's code for these models, or for all."""
     modules = (module for kind in kinds or MODULES for module in MODULES[kind])
     files = (Path(lexsense.__file__).with_name(f"{module}.py") for module in modules)
-    return fingerprint(*(ast.dump(ast.parse(file.read_text("utf-8"))) for file in files))
+    return code_fingerprint(*files)
 
 
 def cached_text(name: str, key: str, passages: Callable[[], Iterable[str]]) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 import nltk
 import pooch
 
-from book.cache import cached_text
+from book.cache import cached_text, code_fingerprint
 from book.settings import ROOT
 from lexsense import LexsenseError
 from lexsense.files import cache_folder, replacing
@@ -87,7 +87,7 @@ def nltk_text(small: bool) -> Path:
         passages = (" ".join(passage.split()) for name in names for passage in _passages(name))
         yield from filter(None, dict.fromkeys(passages))
 
-    return cached_text("nltk", Path(__file__).read_text("utf-8") + str(names), distinct_passages)
+    return cached_text("nltk", code_fingerprint(__file__) + str(names), distinct_passages)
 
 
 def _passages(name: str) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """The models between the paper's and ours. Each rung is the one before it, with one change."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
+from book.cache import code_fingerprint
 from book.models import cache_entry, cached_arrays
 from book.pseudowords import Pseudowords
 from book.settings import SIZE
@@ -134,6 +134,6 @@ def measure(rung: str, made: Pseudowords, vectors: WordVectors) -> dict[str, flo
     def compute() -> dict:
         return made.scores(model.fit(made.corpus, vectors).model_)[["accuracy", "ari"]].mean()
 
-    inputs = Path(__file__).read_text("utf-8"), made.corpus.checksum, vectors.matrix
+    inputs = code_fingerprint(__file__), made.corpus.checksum, vectors.matrix
     means = cached_arrays(cache_entry(model, *inputs), compute)
     return {"accuracy": round(float(means["accuracy"]), 1), "ARI": round(float(means["ari"]), 2)}

@@ -1,13 +1,11 @@
 """Single vectors by six methods, from one text and one vocabulary, with one post-processing."""
 
-from pathlib import Path
-
 import numpy as np
 from gensim.models import Word2Vec
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from book.cache import fingerprint
+from book.cache import code_fingerprint, fingerprint
 from book.models import cached_arrays, fit_vectors
 from experiments import glove, texts
 from experiments.scale import SCALE
@@ -17,7 +15,7 @@ from lexsense.vectors import unit
 
 NEGATIVES, CONTEXT_POWER = 5, 0.75
 # Cached results are stale once this changes.
-CODE = [Path(file).read_text("utf-8") for file in (__file__, glove.__file__)]
+CODE = code_fingerprint(__file__, glove.__file__)
 type Matrices = dict[str, np.ndarray]
 
 

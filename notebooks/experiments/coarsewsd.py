@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import accuracy_score, adjusted_rand_score, f1_score
 
-from book.cache import cached_text
+from book.cache import cached_text, code_fingerprint
 from book.data import data_file, wikipedia
 from book.models import fit_vectors
 from lexsense import Corpus, KbEMF, WordVectors, count_pairs, tokenize
@@ -62,7 +61,7 @@ def passages() -> Iterator[str]:
 
 @cache
 def corpus() -> Corpus:
-    return Corpus.from_files(cached_text("coarsewsd", Path(__file__).read_text("utf-8"), passages))
+    return Corpus.from_files(cached_text("coarsewsd", code_fingerprint(__file__), passages))
 
 
 def fit_base(text: Corpus) -> WordVectors:

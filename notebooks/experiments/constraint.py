@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from book import bootstrap, constraints, items
-from book.cache import fingerprint, library_code
+from book.cache import code_fingerprint, fingerprint, library_code
 from book.models import cached_arrays, fit_vectors
 from experiments import bases, texts
 from experiments.record import save
@@ -40,7 +40,7 @@ def answers(method: str, seed: int) -> dict[str, np.ndarray]:
         found = {name: items.similarities(vectors, name) for name in ("SimLex", "WS353", "MEN")}
         return found | {"analogies": items.hits(vectors)}
 
-    code = library_code("KbEMF", "constrain"), Path(constraints.__file__).read_text("utf-8")
+    code = library_code("KbEMF", "constrain"), code_fingerprint(constraints.__file__)
     key = fingerprint(method, seed, SCALE, texts.corpus("small").checksum, code)
     return cached_arrays(cache_folder() / f"constraint-{key}.npz", compute)
 

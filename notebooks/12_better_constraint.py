@@ -58,26 +58,21 @@ def link_cosines(matrix):
     return pd.Series((V * (means @ V)).sum(axis=1))[S_paper.sum(axis=1) > 0]
 
 
-moved = {
-    f"KbEMF, γ = {gamma}": models.fit_vectors(
-        shared.kbemf(gamma=gamma), counts, S_paper
-    ).vectors_.matrix
-    for gamma in (1, 10)
-} | {"retrofitting": constraints.retrofit(vectors.matrix, S_paper)}
-gains = pd.DataFrame(
-    {name: link_cosines(M) - link_cosines(vectors.matrix) for name, M in moved.items()}
-)
-uses = 3 ** np.round(np.emath.logn(3, shared.corpus().frequencies[gains.index].clip(max=20_000)))
+before, gains = link_cosines(vectors.matrix), pd.DataFrame()
+for gamma in (1, 10):
+    fitted = models.fit_vectors(shared.kbemf(gamma=gamma), counts, S_paper)
+    gains[f"KbEMF, γ = {gamma}"] = link_cosines(fitted.vectors_.matrix) - before
+gains["retrofitting"] = link_cosines(constraints.retrofit(vectors.matrix, S_paper)) - before
+
+# %% [markdown]
+# Now group the words by how often they are used, rounded to a power of 3, and average each group's gain.
+
+# %%
+uses = shared.corpus().frequencies[gains.index].clip(max=20_000)
+groups = pd.Index(3 ** np.round(np.emath.logn(3, uses)), name="uses of the word")
+mean_gains = gains.groupby(groups).mean()
 show(
-    plots.lines(
-        {
-            "gain in cosine with neighbours": gains.groupby(
-                pd.Index(uses, name="uses of the word")
-            ).mean()
-        },
-        log="x",
-        marker="o",
-    ),
+    plots.lines({"gain in cosine with neighbours": mean_gains}, log="x", marker="o"),
     "who_moves",
     "KbEMF moves rare words most. Retrofitting ignores frequency, and moves all words about alike.",
 )

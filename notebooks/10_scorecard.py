@@ -132,10 +132,10 @@ show_recorded("senses")
 findings.sense_gains()
 
 # %% [markdown]
-# The paper reports that training lifts its senses about a point above their base. Here **training lowers them on every base**: by about 13
+# The paper reports that training lifts its senses about a point above their base. Here **training lowers them on every base**: on average by about 13
 # points on analogies, and by 2 to 14 on the similarity sets. Untrained offsets are small noise, and cost under a point on analogies.
 #
-# **Our model is no way to better word vectors either.** It is about level with its base on similarity, ahead on relatedness, and 19 points
+# **Our model is no way to better word vectors either.** On average it is about level with its base on similarity, ahead on relatedness, and 19 points
 # behind on syntactic analogies, since it is trained on bags of words. Its use is to choose a sense in a sentence, which none of these
 # tests asks for. "Our Ran-MWE" differs from the base mainly because we whiten it.
 #
@@ -159,8 +159,8 @@ findings.scorecard_parts("H6", "H7", "H8")
 # (chapter 7). The more senses stay behind, the less harm it does to their mean. Longer training does more harm, too: these runs of 2M tokens
 # lose 6 points, where the tables' 8M lost 14. The times are those of our code, which convolves senses four at a time.
 #
-# A model with *one* sense has a trained offset and nothing to choose. It harms the vectors more than four senses do, yet its perplexity is no worse: 4.2 against 4.4. So the
-# low perplexity is not the senses' doing.
+# A model with *one* sense has a trained offset and nothing to choose. On all tests but one it harms the vectors more than four senses do,
+# yet its perplexity is no worse: 4.2 against 4.4. So the low perplexity is not the senses' doing.
 
 # %%
 findings.one_sense()

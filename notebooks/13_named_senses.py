@@ -133,7 +133,7 @@ closing.classification()
 
 # %% [markdown]
 # **Senses do not help here.** On both tasks they are level with single vectors, and a little below their own whitened base. Chapter 12's
-# constraint gains 2 points on sentiment, where antonyms matter, and nothing on topics. And tf-idf beats them all, by about 8 and 14 points. A mean
+# constraint gains 2 points on sentiment, where antonyms matter, and nothing on topics. And tf-idf beats the best of them, by about 8 and 14 points. A mean
 # of 100 numbers forgets the few words that decide a long document.
 #
 # ## Summary

@@ -54,7 +54,8 @@ def apple(folder: Path = DATA) -> Figure:
 
 @figure("apple")
 def apple_paper(folder: Path = DATA) -> Figure:
-    """The same word, base vectors and landmarks under the paper's model, as reconstructed."""
+    """The HAGCNM paper's Figure 3, drawn with the paper's model, as reconstructed, on skip-gram
+    vectors. Hollow points are starts and filled ones are ends. One sense takes every use."""
     return plane("apple_paper", folder).figure("the paper's model")
 
 

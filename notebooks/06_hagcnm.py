@@ -46,6 +46,7 @@ from lexsense import Reading
 # | Window, senses | $N$ = 20, $n$ = 4 |
 # | Trained | The offsets and the layers; the base vectors stay frozen |
 #
+# The paper's Text8 is one stream of words, so here windows run on through the ends of passages (`one_stream=True`).
 # Every window with *apple* or *bank* is in the training text, because chapter 7 plots those words.
 # Some other windows are held out, and never trained on. The paper's own control, which it calls
 # Ran-MWE, is the same model with its random offsets left untrained.

@@ -1,6 +1,5 @@
 import copy
 
-import numpy as np
 import pytest
 import torch
 
@@ -143,7 +142,10 @@ def test_training_lowers_held_out_loss_and_leaves_the_base_alone(corpus, vectors
     assert torch.equal(trained.model_.network.base, untrained.model_.network.base)
 
 
-def test_every_focus_window_is_trained_on_and_no_held_out_one(corpus, vectors, monkeypatch):
+@pytest.mark.parametrize("one_stream", [False, True])
+def test_every_focus_window_is_trained_on_and_no_held_out_one(
+    one_stream, corpus, vectors, monkeypatch
+):
     seen, plain = [], FastHAGCNM.loss
 
     def loss(self, ids, phase=0):
@@ -153,10 +155,11 @@ def test_every_focus_window_is_trained_on_and_no_held_out_one(corpus, vectors, m
     monkeypatch.setattr(FastHAGCNM, "loss", loss)
     for tokens in (20, 45_000):
         seen.clear()
-        fit = PaperSenses(tokens=tokens, focus=["apple"], min_count=None).fit(corpus, vectors)
-        apple = vectors.row("apple")
-        assert (np.unique(seen, axis=0) == apple).sum() == fit.model_.frequencies[apple]
-        assert not set(map(tuple, seen)) & set(map(tuple, fit.held_out_.tolist()))
+        fit = PaperSenses(tokens=tokens, focus=["apple"], min_count=None, one_stream=one_stream)
+        fit.fit(corpus, vectors)
+        apple, distinct = vectors.row("apple"), set(map(tuple, seen))
+        assert sum(ids.count(apple) for ids in distinct) == fit.model_.frequencies[apple]
+        assert not distinct & {tuple(ids[ids >= 0]) for ids in fit.held_out_}
 
 
 def test_a_diverging_run_is_an_error(corpus, vectors):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import torch
-from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
 from lexsense.errors import LexsenseError, check_range, check_whole
@@ -13,8 +12,9 @@ from lexsense.hagcnm import HAGCNM, Reading
 from lexsense.hagcnm_fast import FastHAGCNM
 from lexsense.nesterov import MOMENTUM, LazyNesterov
 from lexsense.sense_training import SenseEstimator, Steps, path_steps
-from lexsense.uses import Uses
+from lexsense.uses import PAD, Uses
 from lexsense.vectors import WordVectors
+from lexsense.windows import Windows, batched
 
 CLIP, DECAY, DECAY_STEPS = 0.035, 0.85, 2000
 HELD_OUT_WINDOWS, CHECKS = 512, 25
@@ -24,14 +24,17 @@ HELD_OUT_WINDOWS, CHECKS = 512, 25
 class PaperSenses(SenseEstimator):
     """HAGCNM as reconstructed, trained on `tokens` tokens in windows `stride` apart.
 
-    Every window with a focus word is among them, even if that makes more. Some of the other
-    windows are held out, as `held_out_`, for the loss in `history_`. With `patience`, training
-    stops once that many entries in a row have not lowered it by 0.005.
+    A window is cut short at the end of a passage, unless the text is read as `one_stream`, as the
+    paper's Text8 is. Every window with a focus word is trained on, even if that makes more tokens.
+    Some of the others are held out, as `held_out_` (−1 pads a short one), for the loss in
+    `history_`. With `patience`, training stops once that many entries in a row have not lowered
+    it by 0.005.
     """
 
     tokens: int = 2_000_000
     window: int = 20
     stride: int | None = None  # None: windows do not overlap
+    one_stream: bool = False
     batch_size: int = 64
     learning_rate: float = 0.5
     clip_by_value: bool = False
@@ -50,7 +53,8 @@ class PaperSenses(SenseEstimator):
         self, network: HAGCNM, uses: Uses, focus: np.ndarray, rng: np.random.Generator, steps: Steps
     ) -> Iterator[None]:
         training, self.held_out_ = self._windows(uses, focus, rng)
-        batches = torch.from_numpy(training).split(self.batch_size) if len(training) else ()
+        batches = batched(training, self.batch_size)
+        tokens_seen = np.cumsum([batch.numel() for batch in batches])
         layers = [weights for name, weights in network.named_parameters() if name != "offsets"]
         optimiser = torch.optim.SGD(
             layers, self.learning_rate, MOMENTUM, nesterov=True, foreach=True
@@ -60,7 +64,7 @@ class PaperSenses(SenseEstimator):
         losses: list[float] = []
         focus_rows, held_out_rows = (
             torch.as_tensor(np.unique(ids), device=network.base.device).long()
-            for ids in (focus, self.held_out_)
+            for ids in (focus, self.held_out_[self.held_out_ != PAD])
         )
         self._settle_norms(network)
         self._record(network, 0, losses)
@@ -87,7 +91,7 @@ class PaperSenses(SenseEstimator):
             losses.append(loss.item())
             if (len(batches) - step - 1) % -(-len(batches) // CHECKS) == 0:
                 offsets.catch_up(held_out_rows)
-                self._record(network, min(len(training), (step + 1) * self.batch_size), losses)
+                self._record(network, int(tokens_seen[step]), losses)
                 if self._stalled():
                     break
             if step + 1 in recorded:
@@ -105,24 +109,23 @@ class PaperSenses(SenseEstimator):
     def _windows(
         self, uses: Uses, focus: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The text is one stream of known words, as the paper's Text8 is."""
-        stream = uses.ids[(uses.ids >= 0) & (uses.ids < uses.n_words)]
-        windows = stream[: len(stream) // self.window * self.window].reshape(-1, self.window)
-        others = rng.permutation(np.flatnonzero(~np.isin(windows, focus).any(axis=1)))
+        """The windows to train on, in order, and those held out."""
+        tiles = Windows.tiling(uses, self.window, self.one_stream)
+        others = rng.permutation(np.flatnonzero(~tiles.holding(focus)))
         held_out = others[: min(HELD_OUT_WINDOWS, len(others) // 10)]
         if len(held_out) == 0:
-            raise LexsenseError(
-                f"The corpus needs ten windows of {self.window} known words, none a focus word."
-            )
+            raise LexsenseError("The corpus needs ten windows of known words, none a focus word.")
         if self.tokens == 0:
-            return windows[:0], windows[held_out]
-        rest = np.delete(windows, held_out, axis=0).ravel()
-        training = sliding_window_view(rest, self.window)[:: self.stride or self.window]
-        has_focus = np.isin(training, focus).any(axis=1)
+            return tiles.rows(held_out[:0]), tiles.rows(held_out)
+        training = tiles.without(held_out, self.stride or self.window)
+        has_focus = training.holding(focus)
         pool = np.append(np.flatnonzero(has_focus), rng.permutation(np.flatnonzero(~has_focus)))
-        chosen = np.resize(pool, max(int(has_focus.sum()), -(-self.tokens // self.window)))
+        rounds = np.tile(pool, -(-self.tokens // training.lengths.sum()))
+        enough = training.lengths[rounds].cumsum().searchsorted(self.tokens) + 1
+        chosen = rounds[: max(has_focus.sum(), enough)]
         epochs = np.split(chosen, range(len(pool), len(chosen), len(pool)))
-        return training[np.concatenate([rng.permutation(e) for e in epochs])], windows[held_out]
+        order = np.concatenate([rng.permutation(epoch) for epoch in epochs])
+        return training.rows(order), tiles.rows(held_out)
 
     def _clip(self, gradients: list[Tensor]) -> None:
         scale = (CLIP / nn.utils.get_total_norm(gradients)).clamp_max(1)
@@ -135,16 +138,15 @@ class PaperSenses(SenseEstimator):
         norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm1d)]
         for norm in norms:
             norm.momentum = 1.0
-        network(torch.as_tensor(self.held_out_, device=network.base.device).long())
+        largest = max(batched(self.held_out_, HELD_OUT_WINDOWS), key=Tensor.numel)
+        network(largest.to(network.base.device).long())
         for norm in norms:
             norm.momentum = 0.1
 
-    def _record(self, network: HAGCNM, windows: int, losses: list[float]) -> None:
+    def _record(self, network: HAGCNM, tokens: int, losses: list[float]) -> None:
         training = float(np.mean(losses)) if losses else np.nan
         held_out = mean_loss(network, self.held_out_)
-        self.history_.append(
-            {"tokens": windows * self.window, "training": training, "held_out": held_out}
-        )
+        self.history_.append({"tokens": tokens, "training": training, "held_out": held_out})
         losses.clear()
 
 
@@ -152,8 +154,8 @@ class PaperSenses(SenseEstimator):
 def mean_loss(network: HAGCNM, windows: np.ndarray) -> float:
     """The loss without dropout; its exponential is the paper's perplexity."""
     was_training = network.training
-    batches = torch.as_tensor(windows, device=network.base.device).long().split(64)
+    batches = [batch.to(network.base.device).long() for batch in batched(windows, 64)]
     network.eval()
-    total = sum(network.loss(b, phase).item() * len(b) for phase, b in enumerate(batches))
+    total = sum(network.loss(b, phase).item() * b.numel() for phase, b in enumerate(batches))
     network.train(was_training)
-    return total / len(windows)
+    return total / sum(map(Tensor.numel, batches))

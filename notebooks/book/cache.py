@@ -13,7 +13,7 @@ _SHARED = ("sense_training", "sense_network", "uses")
 MODULES = {
     "KbEMF": ("kbemf", "objective", "scalable", "cells", "simd", "exact"),
     "constrain": ("directions", "lexicon", "wordnet"),
-    "PaperSenses": (*_SHARED, "paper_training", "hagcnm", "hagcnm_fast", "nesterov"),
+    "PaperSenses": (*_SHARED, "paper_training", "windows", "hagcnm", "hagcnm_fast", "nesterov"),
     "MixtureSenses": (*_SHARED, "senses", "mixture_training", "mixture"),
     "NamedSenses": (*_SHARED, "senses", "mixture_training", "mixture", "named_senses", "wordnet"),
 }

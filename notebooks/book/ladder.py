@@ -61,6 +61,7 @@ class NoLeak(ContextChooses):
 @dataclass(kw_only=True, eq=False)
 class PaperVariant(PaperSenses):
     network: type[HAGCNM] = FastHAGCNM
+    one_stream: bool = True
 
     def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> HAGCNM:
         return self.network(base, self.n_senses, self.reading)

@@ -75,7 +75,7 @@ def pairs(S: sparse.csr_array, wanted: str) -> dict[tuple[str, str], str]:
 
 def paper_senses(text: Corpus | None = None, **settings: object) -> PaperSenses:
     defaults = {"tokens": SIZE.paper_tokens, "focus": known("apple bank", 2), "min_count": None}
-    estimator = PaperSenses(verbose=not FIGURES, **defaults | settings)
+    estimator = PaperSenses(one_stream=True, verbose=not FIGURES, **defaults | settings)
     return fit_senses(estimator, text or corpus(), base_vectors())
 
 

@@ -37,7 +37,7 @@ def fit(run: str, seed: int, text: str = "real") -> PaperSenses:
     corpus, vectors = coarsewsd.corpus(), coarsewsd.base_vectors()
     focus = list(coarsewsd.read("train")) if text == "real" else []
     settings = {"tokens": TOKENS, "min_count": None, **RUNS[run]}
-    estimator = PaperSenses(focus=focus, random_state=seed, **settings)
+    estimator = PaperSenses(focus=focus, one_stream=True, random_state=seed, **settings)
     return models.fit_senses(estimator, controls.rewrite(corpus, vectors, text, TOKENS), vectors)
 
 

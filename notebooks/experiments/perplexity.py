@@ -72,7 +72,9 @@ def tokens_for(trained_on: str) -> int:
 def model_losses(reading: str, trained_on: str = "real") -> dict[str, np.ndarray]:
     """The mean loss in each block of the test split, and of each control made from it."""
     tokens, corpus = tokens_for(trained_on), texts.corpus("treebank")
-    estimator = PaperSenses(tokens=tokens, reading=READINGS[reading], min_count=None, threads=1)
+    estimator = PaperSenses(
+        tokens=tokens, one_stream=True, reading=READINGS[reading], min_count=None, threads=1
+    )
 
     def train() -> dict:
         vectors = raw_vectors(Run(text="treebank"))

@@ -81,6 +81,7 @@ def estimator(run: Run) -> PaperSenses | MixtureSenses:
     return PaperSenses(
         tokens=run.tokens,
         window=run.window,
+        one_stream=True,
         reading=Reading(dropout=run.dropped, residual=run.residual),
         min_count=None,
         random_state=run.seed,

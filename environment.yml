@@ -5,7 +5,6 @@ channels:
 dependencies:
   - python=3.12
   # The library
-  - adjusttext
   - joblib
   - matplotlib-base
   - nltk

@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from adjustText import adjust_text
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
@@ -15,6 +14,7 @@ from matplotlib.text import Text
 from sklearn.decomposition import PCA
 
 from lexsense.errors import LexsenseError
+from lexsense.labels import spread_labels
 from lexsense.senses import SenseModel
 from lexsense.vectors import unit
 
@@ -84,7 +84,7 @@ class Plane:
         entries = right.get_legend_handles_labels()
         legend = figure.legend(*entries, loc="outside lower center", ncols=2, frameon=False)
         for text in legend.get_texts():
-            text.set(**_AS_TYPED)
+            text.set(text=text.get_text().lstrip(), **_AS_TYPED)
         figure.draw_without_rendering()
         for axes, texts in labels.items():
             spread_labels(axes, texts)
@@ -99,6 +99,7 @@ class Plane:
     def draw_senses(self, axes: Axes) -> list[Text]:
         texts = self.draw_landmarks(axes)
         for sense, (name, track) in enumerate(self.tracks().items()):
+            # Without the space, Matplotlib would keep a word such as _x out of the legend.
             label = f" {name}: {textwrap.shorten(self.labels[sense], 60, placeholder='…')}"
             texts += _draw_track(axes, track, name, label, self.shares[sense], sense)
         return texts
@@ -120,23 +121,6 @@ class Plane:
             axes.text(x, y, word, color="0.3", fontsize=9, **_AS_TYPED)
             for word, x, y in landmarks[["name", "x", "y"]].to_numpy()
         ]
-
-
-def spread_labels(axes: Axes, texts: list[Text]) -> None:
-    """Move labels off one another and off the lines, the same way every time."""
-    lines = [np.asarray(line.get_xydata()) for line in axes.lines]
-    along = [np.linspace(line[:-1], line[1:], 3).reshape(-1, 2) for line in lines]
-    pixels = axes.transData.transform(np.vstack([np.empty((0, 2)), *along]))
-    x, y = axes.transData.inverted().transform(np.unique(np.round(pixels / 6), axis=0) * 6).T
-    for text in texts:
-        text.set(zorder=4, bbox={"color": "white", "alpha": 0.6, "pad": 0, "lw": 0})
-    state = np.random.get_state()
-    np.random.seed(0)  # adjustText draws on NumPy's global generator
-    try:
-        leader = {"arrowstyle": "-", "color": "0.6", "lw": 0.6}
-        adjust_text(texts, x, y, ax=axes, iter_lim=300, expand=(1.2, 1.6), arrowprops=leader)
-    finally:
-        np.random.set_state(state)
 
 
 def _draw_track(

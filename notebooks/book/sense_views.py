@@ -17,7 +17,8 @@ from sklearn.base import clone
 from book.plots import fixed_panels
 from book.word_views import bars
 from lexsense import HAGCNM, Corpus, LexsenseError, SenseModel, WordVectors, tokenize
-from lexsense.drift import COLOURS, Plane, spread_labels
+from lexsense.drift import COLOURS, Plane
+from lexsense.labels import spread_labels
 from lexsense.mixture import REACH
 from lexsense.paper_training import mean_loss
 from lexsense.sense_training import SenseEstimator

@@ -104,6 +104,22 @@ def test_tag_reads_a_spreadsheets_rows(line, run, tmp_path):
     assert run("tag model saved.txt")[0] == run("tag model tag.txt")[0][-1:]
 
 
+def test_tag_passes_over_a_title_and_a_header_but_not_a_later_bad_row(run, tmp_path):
+    saved = "My sentences;\n;\nindex;sentence\n1;tech1 apple tech2\n;\n"
+    (tmp_path / "saved.txt").write_text(saved)
+    assert run("tag model saved.txt")[0] == ["-", "-", "-", run("tag model tag.txt")[0][-1], "-"]
+    (tmp_path / "saved.txt").write_text(f"{saved}apple;tech1 apple\n")
+    lines, status = run("tag model saved.txt")
+    assert status == 1 and "line 6" in lines[-1]
+
+
+def test_tag_says_when_it_passes_over_a_first_row(run, tmp_path, capsys):
+    (tmp_path / "saved.txt").write_text("n/a\tapple tech1\n1\ttech1 apple\n")
+    for file, said in {"saved.txt": True, "tag.txt": False}.items():
+        assert main(["tag", "model", file]) == 0
+        assert ("above line 2" in capsys.readouterr().err) == said
+
+
 def test_a_word_that_the_terminal_cannot_show_is_escaped(tmp_path):
     (tmp_path / "v").write_text("tea 1 0\ncafé 1 0\n", "utf-8")
     command = [sys.executable, "-m", "lexsense", "neighbours", tmp_path / "v", "tea"]

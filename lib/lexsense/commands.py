@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import lexsense
 from lexsense.benchmarks import bundled
 from lexsense.directions import GAMMA, MAX_GAMMA
-from lexsense.documents import Tokenizer
+from lexsense.documents import TITLE_ROWS, Tokenizer
 from lexsense.errors import LexsenseError, check_range
 from lexsense.files import cache_folder, check_writable, open_text, replacing
 from lexsense.vectors import WordVectors
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lexsense.corpus import Corpus
     from lexsense.senses import SenseModel, Use
 
+_BLANK_ROW = ' \t\n,;"'
 _INDEXED = re.compile(r'\s*"?(\d{1,9})(?:\.0+)?"?[\s,;]\s*(.*)')
 
 
@@ -210,8 +211,13 @@ def _targets(args: Namespace) -> Iterator["Use"]:
         return [token for token in tokenizer(text) if token.strip()] if tokenizer else text
 
     with open_text(args.file, args.encoding) as file:
-        for number, line in enumerate(file, 1):
-            if args.word is not None or not line.strip():
+        top = list(itertools.islice(file, TITLE_ROWS + 1))
+        first_row = next((n for n, line in enumerate(top, 1) if _INDEXED.match(line)), 1)
+        if args.word is None and any(line.strip(_BLANK_ROW) for line in top[: first_row - 1]):
+            notice = f"{args.file}: what is above line {first_row} has no index, and is not tagged."
+            print(notice, file=sys.stderr)
+        for number, line in enumerate(itertools.chain(top, file), 1):
+            if args.word is not None or number < first_row or not line.strip(_BLANK_ROW):
                 yield args.word or "", sentence(line)
                 continue
             found = _INDEXED.match(line)

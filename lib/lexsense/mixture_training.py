@@ -68,7 +68,7 @@ class MixtureSenses(SenseEstimator):
         trainer = GroupTrainer(network, uses, self.learning_rate, rng)
         for stage in steps(len(groups) + 2):
             if stage == 0:
-                trainer.teach_gate(self.steps)
+                self._teach_gate(trainer)
             elif stage <= len(groups):
                 self._train_group(trainer, groups[stage - 1])
             else:
@@ -76,6 +76,9 @@ class MixtureSenses(SenseEstimator):
                 return
         _keep_senses_of(network, groups[:stage])  # it was interrupted
         yield
+
+    def _teach_gate(self, trainer: "GroupTrainer") -> None:
+        trainer.teach_gate(self.steps)
 
     def _train_group(self, trainer: "GroupTrainer", group: np.ndarray) -> None:
         count = trainer.uses.frequencies[group[0]]

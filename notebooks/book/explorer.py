@@ -89,13 +89,13 @@ class Explorer:
         return list(itertools.product(*map(_options, self.controls.values())))
 
     def seconds(self) -> list[float]:
-        """Processor time to draw each of a dozen frames afresh, once their model is loaded."""
+        """The time to draw each of a dozen frames afresh, once their model is loaded."""
         found, grid = [], self.grid()
         for values in grid[:: len(grid) // 12 + 1]:
             self.frame(*values)
-            started = time.process_time()
+            started = time.perf_counter()
             self._frame(*values)
-            found.append(time.process_time() - started)
+            found.append(time.perf_counter() - started)
         return found
 
     def write_frames(self, folder: Path, caption: str) -> None:

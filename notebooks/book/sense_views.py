@@ -12,16 +12,15 @@ import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
-from sklearn.base import clone
 
 from book.plots import fixed_panels
 from book.word_views import bars
-from lexsense import HAGCNM, Corpus, LexsenseError, SenseModel, WordVectors, tokenize
+from lexsense import HAGCNM, Corpus, LexsenseError, MixtureSenses, SenseModel, WordVectors, tokenize
 from lexsense.drift import COLOURS, Plane
 from lexsense.labels import spread_labels
 from lexsense.mixture import REACH
+from lexsense.mixture_training import GroupTrainer
 from lexsense.paper_training import mean_loss
-from lexsense.sense_training import SenseEstimator
 
 MOMENTS = (0, 1, 2, 4, 7, 10, 15, 25, 40, 60, 100)  # per cent of training; senses part early
 LONGEST_SENTENCE = 20
@@ -75,14 +74,25 @@ def sense_table(model: SenseModel, word: str) -> pd.DataFrame:
     return table.assign(share=table["share"].map("{:.0%}".format), examples=examples)
 
 
-def drift(fitted: SenseEstimator, corpus: Corpus, vectors: WordVectors) -> Callable:
+def one_more_word(fitted: MixtureSenses, word: str) -> MixtureSenses:
+    """An estimator for `word` that borrows the convolution, which is most of the training."""
+    taught = fitted.model_.network.convolution.state_dict()
+
+    class Borrowing(type(fitted)):
+        def _teach_gate(self, trainer: GroupTrainer) -> None:
+            trainer.network.convolution.load_state_dict(taught)
+
+    return Borrowing(**fitted.get_params(deep=False) | {"focus": [word]})
+
+
+def drift(fitted: MixtureSenses, corpus: Corpus, vectors: WordVectors) -> Callable:
     """A drawing for (word, percent). A word outside the focus is trained when first asked for."""
 
     @lru_cache(32)
     def film(word: str) -> tuple[Film, pd.DataFrame]:
         model = fitted.model_
         if word not in fitted.focus:
-            model = clone(fitted).set_params(focus=[word]).fit(corpus, vectors).model_
+            model = one_more_word(fitted, word).fit(corpus, vectors).model_
         return Film(Plane.of(model, word), word), sense_table(model, word)
 
     def draw(word: str, percent: int) -> tuple[Figure, pd.DataFrame]:
@@ -104,7 +114,7 @@ def _word_map(axes: Axes, values: torch.Tensor, words: list[str], title: str) ->
     for at, word in enumerate(words):
         axes.text(-0.15, at + 0.5, word, ha="right", va="center", size=9)
         axes.text(at + 0.5, len(words) + 0.15, word, ha="center", va="top", rotation=90, size=9)
-    axes.set_title(title, size=10)
+    axes.set_title(title, size=10, y=1)  # without a place, it would be sought among the ticks
     axes.axis("off")
 
 

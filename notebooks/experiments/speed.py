@@ -132,6 +132,8 @@ def commands(folder: Path) -> Rows:
     yield {"command": "help"} | min(
         (run("lexsense", "--help") for _ in range(5)), key=lambda c: c["seconds"]
     )
+    for _ in range(REPEATS):
+        yield {"command": "train"} | train([wikipedia("AA")], folder / "base.vec")
     train([wikipedia("AA")], folder / "base.vec", "--gamma", 0)
     flags = "--vectors", folder / "base.vec", "-o", folder / "model", "--threads", THREADS
     yield {"command": "senses"} | run("lexsense", "senses", wikipedia("AA"), *flags)

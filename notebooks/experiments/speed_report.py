@@ -23,16 +23,17 @@ def targets() -> pd.DataFrame:
     race = load("speed_race").set_index(["method", "rounds", "matrix"]).sort_index()
     ours, gensim = race.loc["lexsense", KbEMF.sweeps], race.loc["skip-gram", 5]
     fits = load("speed_lexicon").groupby("fit")[["seconds", "mean"]].median()
-    commands = load("speed_commands").set_index("command")["seconds"]
+    commands = load("speed_commands").groupby("command")["seconds"].median()
     rates = load("speed_paper").groupby("network")["tokens_per_second"].median()
     memory, baseline = load("speed_scale")["peak_gb"], gensim["seconds"].iloc[0]
     plain, cold, warm = (fits["seconds"][name] for name in ("plain", "cold", "warm"))
     gaps = ours["mean"] - gensim["mean"]
     rows = [
-        ("gensim's time ÷ `lexsense train`'s", baseline / ours["seconds"].iloc[0], "≥", 6),
+        ("gensim's time ÷ `train --gamma 0`'s", baseline / ours["seconds"].iloc[0], "≥", 6),
+        ("The same, with the default constraint", baseline / commands["train"], "≥", 6),
         ("Mean score, ours − gensim's, both as `W + C`", gaps["W+C"], "≥", -1),
         ("Mean score, ours − gensim's, both as `W`", gaps["W"], "≥", -1),
-        ("Fit with WordNet ÷ fit without", cold / plain, "≤", 1.1),
+        ("KbEMF with WordNet ÷ KbEMF without", cold / plain, "≤", 1.1),
         ("Warm start at a new γ ÷ full fit", warm / cold, "≤", 0.333),
         ("Mean score, warm start − full fit", fits["mean"]["warm"] - fits["mean"]["cold"], "", 0),
         ("`lexsense --help`, seconds", commands["help"], "≤", 0.5),

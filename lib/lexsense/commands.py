@@ -211,14 +211,17 @@ def _targets(args: Namespace) -> Iterator["Use"]:
         return [token for token in tokenizer(text) if token.strip()] if tokenizer else text
 
     with open_text(args.file, args.encoding) as file:
+        if args.word is not None:
+            yield from ((args.word, sentence(line)) for line in file)
+            return
         top = list(itertools.islice(file, TITLE_ROWS + 1))
         first_row = next((n for n, line in enumerate(top, 1) if _INDEXED.match(line)), 1)
-        if args.word is None and any(line.strip(_BLANK_ROW) for line in top[: first_row - 1]):
+        if any(line.strip(_BLANK_ROW) for line in top[: first_row - 1]):
             notice = f"{args.file}: what is above line {first_row} has no index, and is not tagged."
             print(notice, file=sys.stderr)
         for number, line in enumerate(itertools.chain(top, file), 1):
-            if args.word is not None or number < first_row or not line.strip(_BLANK_ROW):
-                yield args.word or "", sentence(line)
+            if number < first_row or not line.strip(_BLANK_ROW):
+                yield "", sentence(line)
                 continue
             found = _INDEXED.match(line)
             text = sentence(found[2]) if found else ""

@@ -6,6 +6,8 @@ from matplotlib.text import Text
 
 # In points.
 RINGS, CLEARANCE, LEADER_FROM = np.arange(4, 110, 4), 1.5, 9
+# How many points further a label would go to avoid each of these.
+ON_LINE, LEADER_ON_LABEL, ON_MARKER, UNREADABLE = 30, 40, 300, 1000
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 
 
@@ -17,10 +19,10 @@ def spread_labels(axes: Axes, texts: list[Text]) -> None:
     point, frame = axes.figure.dpi / 72, axes.bbox
     compass = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
     ways, gaps = np.tile(compass, (len(RINGS), 1)), np.repeat(RINGS, len(compass))
-    # Each line is sampled as boxes of no size. Covering a marker or a label is far worse.
+    # Each line is sampled as boxes of no size.
     markers, ink = _markers(axes, point), _line_points(axes, point)
     boxes = np.vstack([markers, np.hstack([ink, ink])])
-    costs = np.r_[np.full(len(markers), 300), np.full(len(ink), 30)]
+    costs = np.r_[np.full(len(markers), ON_MARKER), np.full(len(ink), ON_LINE)]
     placed = np.empty((0, 4))
     for text in sorted(texts, key=lambda text: -float(text.get_fontsize())):
         origin = np.array(text.get_position(), float)
@@ -31,7 +33,8 @@ def spread_labels(axes: Axes, texts: list[Text]) -> None:
         leaders = np.linspace(anchor, tips, 12)
         crossings = _overlap(np.concatenate([leaders, leaders], axis=-1), placed).any(axis=0)
         outside = ((room[:, :2] < frame.min) | (room[:, 2:] > frame.max)).any(axis=1)
-        clashes = 1000 * (_overlap(room, placed).sum(axis=1) + outside) + 40 * crossings.sum(axis=1)
+        clashes = UNREADABLE * (_overlap(room, placed).sum(axis=1) + outside)
+        clashes += LEADER_ON_LABEL * crossings.sum(axis=1)
         best = (gaps + _overlap(room, boxes) @ costs + clashes).argmin()
         centre, tip = axes.transData.inverted().transform([centres[best], tips[best]])
         text.set(position=centre, ha="center", va="center", zorder=4)
@@ -39,7 +42,7 @@ def spread_labels(axes: Axes, texts: list[Text]) -> None:
         if gaps[best] > LEADER_FROM:
             axes.plot(*np.c_[origin, tip], color="0.6", lw=0.6, scalex=False, scaley=False)
             boxes = np.vstack([boxes, np.tile(leaders[:, best], 2)])
-            costs = np.r_[costs, np.full(len(leaders), 30)]
+            costs = np.r_[costs, np.full(len(leaders), ON_LINE)]
 
 
 def _markers(axes: Axes, point: float) -> np.ndarray:

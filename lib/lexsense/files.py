@@ -4,11 +4,12 @@ import codecs
 import io
 import lzma
 import os
+import shutil
 import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -80,9 +81,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
         return
     scratch = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
+        scratch.touch(0o600 if target.exists() else 0o666)  # a model quotes private text
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
+        if target.exists():
+            _copy_permissions(target, scratch)
         scratch.replace(target)
     except (OSError, UnicodeError) as error:
         reason = getattr(error, "strerror", None) or error
@@ -91,7 +95,19 @@ def replacing(path: PathLike) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def _copy_permissions(old: Path, new: Path) -> None:
+    """If the old file's group cannot be kept, the new one stays its owner's alone."""
+    before, now = old.stat(), new.stat()
+    with suppress(PermissionError):
+        if before.st_gid != now.st_gid:
+            os.chown(new, -1, before.st_gid)
+        shutil.copystat(old, new)  # with any access list, but also with its dates
+        os.utime(new)
+        if before.st_uid != now.st_uid:
+            os.chown(new, before.st_uid, -1)
+
+
 def cache_folder() -> Path:
     folder = Path(os.environ.get("LEXSENSE_CACHE") or user_cache_path("lexsense")).expanduser()
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(0o700, parents=True, exist_ok=True)
     return folder

@@ -1,0 +1,56 @@
+import os
+import stat
+
+import pytest
+
+from lexsense import write_csv
+from lexsense.files import cache_folder, replacing
+
+
+def mode(path):
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+@pytest.mark.parametrize("wanted", [0o600, 0o640, 0o400, 0o664])
+def test_every_writer_keeps_the_permissions_of_the_file_it_replaces(wanted, mixture, tmp_path):
+    path = tmp_path / "private"
+    for write in (mixture.save, mixture.vectors.save, lambda to: write_csv(mixture.ranking(), to)):
+        write(path)
+        path.chmod(wanted)
+        os.utime(path, (0, 0))
+        write(path)
+        assert mode(path) == wanted and path.stat().st_mtime > 0
+
+
+def test_a_private_file_is_private_while_it_is_written(tmp_path):
+    (tmp_path / "private").touch(0o600)
+    with replacing(tmp_path / "private") as scratch:
+        scratch.write_text("secret")
+        assert mode(scratch) == 0o600
+
+
+def test_a_new_file_gets_the_usual_permissions(vectors, tmp_path):
+    vectors.save(tmp_path / "ours")
+    (tmp_path / "usual").write_text("")
+    assert mode(tmp_path / "ours") == mode(tmp_path / "usual")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_the_owner_and_group_are_kept_or_else_the_group_loses_access(
+    vectors, tmp_path, monkeypatch
+):
+    def refuse(*_):
+        raise PermissionError
+
+    (path := tmp_path / "shared").touch(0o640)
+    os.chown(path, 1234, 5678)
+    vectors.save(path)
+    assert (path.stat().st_uid, path.stat().st_gid, mode(path)) == (1234, 5678, 0o640)
+    monkeypatch.setattr(os, "chown", refuse)
+    vectors.save(path)
+    assert mode(path) == 0o600
+
+
+def test_a_new_cache_is_private(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEXSENSE_CACHE", str(tmp_path / "new"))
+    assert mode(cache_folder()) == 0o700

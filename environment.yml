@@ -44,4 +44,5 @@ dependencies:
   - pip:
       # conda-forge's gensim 4.4.0 prints "Exception ignored" all through training; this one seldom does.
       - gensim>=4.4
+      - better-profanity
       - playwright

@@ -4,12 +4,13 @@ import html
 import os
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import nltk
 import pooch
 
+from book import classroom
 from book.cache import cached_text, code_fingerprint
 from book.settings import ROOT
 from lexsense import LexsenseError
@@ -18,15 +19,7 @@ from lexsense.files import cache_folder, replacing
 TEXT8_URL = "https://mattmahoney.net/dc/text8.zip"
 TEXT8_SHA256 = "a6640522afe85d1963ad56c05b0ede0a0c000dddc9671758a6cc09b7a38e5232"
 
-PLAIN_CORPORA = (
-    "abc",
-    "gutenberg",
-    "inaugural",
-    "movie_reviews",
-    "reuters",
-    "state_union",
-    "webtext",
-)
+PLAIN_CORPORA = ("abc", "gutenberg", "inaugural", "movie_reviews", "reuters", "state_union")
 REVIEW_CORPORA = ("product_reviews_1", "product_reviews_2")
 UNSEEN_CORPORA = ("europarl_raw", "subjectivity")
 NLTK_PACKAGES = (*PLAIN_CORPORA, *REVIEW_CORPORA, "brown", "senseval", "framenet_v17", "wordnet")
@@ -69,25 +62,36 @@ def text8() -> Path:
 
 
 def unseen_text() -> dict[str, list[Path]]:
-    """Two sets of files in NLTK's data that no other chapter reads."""
+    """Two sets of text in NLTK's data that no other chapter reads, made fit for a class."""
     try:
         debates, films = (Path(nltk.data.find(f"corpora/{name}")) for name in UNSEEN_CORPORA)
     except LookupError:
         raise LexsenseError(
             f"NLTK's data is missing; run: python -m nltk.downloader {' '.join(UNSEEN_CORPORA)}"
         ) from None
-    return {"parliament": [debates / "english"], "films": sorted(films.glob("*.5000"))}
+    sets = {"parliament": debates.glob("english/*.en"), "films": films.glob("*.5000")}
+    return {name: [_for_class(name, UNSEEN_CORPORA, _lines(files))] for name, files in sets.items()}
 
 
 def nltk_text(small: bool) -> Path:
-    """NLTK's English corpora as one file, a passage on each line."""
+    """NLTK's English corpora as one file that is fit for a class, a passage on each line."""
     names = ("abc", *REVIEW_CORPORA) if small else NLTK_PACKAGES[:-1]
 
     def distinct_passages() -> Iterator[str]:  # FrameNet and the reviews repeat sentences
         passages = (" ".join(passage.split()) for name in names for passage in _passages(name))
         yield from filter(None, dict.fromkeys(passages))
 
-    return cached_text("nltk", code_fingerprint(__file__) + str(names), distinct_passages)
+    return _for_class("nltk", names, distinct_passages())
+
+
+def _for_class(name: str, corpora: tuple[str, ...], passages: Iterator[str]) -> Path:
+    key = f"{code_fingerprint(__file__, classroom.__file__)}{classroom.PATTERNS}{corpora}"
+    return cached_text(name, key, lambda: classroom.fit_passages(passages))
+
+
+def _lines(files: Iterable[Path]) -> Iterator[str]:
+    for file in sorted(files):
+        yield from file.read_text("utf-8").split("\n")
 
 
 def _passages(name: str) -> Iterator[str]:

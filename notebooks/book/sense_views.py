@@ -3,6 +3,7 @@
 import io
 import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
+from book.classroom import is_fit_gloss
 from book.plots import fixed_panels
 from book.word_views import bars
 from lexsense import HAGCNM, Corpus, LexsenseError, MixtureSenses, SenseModel, WordVectors, tokenize
@@ -68,8 +70,21 @@ class Film:
         first.save(path, save_all=True, append_images=rest, duration=pauses, loop=0)
 
 
+def _neighbours(model: SenseModel, word: str, n: int) -> pd.DataFrame:
+    """The model's table, less any of WordNet's glosses that is unfit for a class."""
+    table = model.neighbours(word, n)
+    if "gloss" in table:
+        return table.assign(gloss=[g if g and is_fit_gloss(g) else "" for g in table["gloss"]])
+    return table
+
+
+def _labels(model: SenseModel, word: str) -> dict[int, str]:
+    rows = _neighbours(model, word, 3).iterrows()
+    return {sense: row.get("gloss") or row["nearest"] for sense, row in rows}
+
+
 def sense_table(model: SenseModel, word: str) -> pd.DataFrame:
-    table = model.neighbours(word, 6).reset_index()
+    table = _neighbours(model, word, 6).reset_index()
     examples = [" ‖ ".join(model.examples(word)[sense]) for sense in table["sense"]]
     return table.assign(share=table["share"].map("{:.0%}".format), examples=examples)
 
@@ -93,7 +108,8 @@ def drift(fitted: MixtureSenses, corpus: Corpus, vectors: WordVectors) -> Callab
         model = fitted.model_
         if word not in fitted.focus:
             model = one_more_word(fitted, word).fit(corpus, vectors).model_
-        return Film(Plane.of(model, word), word), sense_table(model, word)
+        plane = replace(Plane.of(model, word), labels=[*_labels(model, word).values()])
+        return Film(plane, word), sense_table(model, word)
 
     def draw(word: str, percent: int) -> tuple[Figure, pd.DataFrame]:
         reel, table = film(vectors.words[vectors.row(word.strip())])
@@ -176,7 +192,7 @@ def choice(model: SenseModel, sentence: str) -> Figure:
     attended = pd.Series(weights[used] / weights.sum(), names).groupby(level=0).sum()
     chances = model.predict_proba([(at, words)])[0]
     senses = {
-        f"{sense}: {label}": chances[sense] for sense, label in model.labels(words[at]).items()
+        f"{sense}: {label}": chances[sense] for sense, label in _labels(model, words[at]).items()
     }
     figure, (left, right) = fixed_panels(2, 9, 3, left=0.02, bottom=0.02)
     bars(left, attended.nlargest(8).to_dict(), "Attention to the context", COLOURS[1], ".0%")
@@ -196,7 +212,7 @@ def usage(model: SenseModel, sets: dict[str, Corpus]) -> Callable:
         for axes, (name, uses), colour in zip(row, tagged(word).items(), COLOURS):
             share = uses["sense"].value_counts(normalize=True)
             labels = {
-                f"{s}: {label[:44]}": share.get(s, 0) for s, label in model.labels(word).items()
+                f"{s}: {label[:44]}": share.get(s, 0) for s, label in _labels(model, word).items()
             }
             bars(axes, labels, f"{name}: {len(uses):,} uses of {word}", colour, ".0%")
             axes.set_xlim(0, 1)

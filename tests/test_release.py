@@ -54,7 +54,7 @@ def members(value):
         {f.name for f in dataclasses.fields(value)} if dataclasses.is_dataclass(value) else set()
     )
     found = {name: getattr(value, name, None) for name in sorted(names)}
-    return {name: parameters(m) if inspect.isroutine(m) else [] for name, m in found.items()}
+    return {name: parameters(m) if callable(m) else [] for name, m in found.items()}
 
 
 def callables():

@@ -9,15 +9,6 @@ import lexsense
 from lexsense.checkpoints import fingerprint
 from lexsense.files import cache_folder, replacing
 
-_SHARED = ("sense_training", "sense_network", "uses")
-MODULES = {
-    "KbEMF": ("kbemf", "objective", "scalable", "cells", "simd", "exact"),
-    "constrain": ("directions", "lexicon", "wordnet"),
-    "PaperSenses": (*_SHARED, "paper_training", "windows", "hagcnm", "hagcnm_fast", "nesterov"),
-    "MixtureSenses": (*_SHARED, "senses", "mixture_training", "mixture"),
-    "NamedSenses": (*_SHARED, "senses", "mixture_training", "mixture", "named_senses", "wordnet"),
-}
-
 
 def code_fingerprint(*files: str | Path) -> str:
     """A hash of these files' code, less its layout and comments."""
@@ -25,11 +16,8 @@ def code_fingerprint(*files: str | Path) -> str:
 
 
 @cache
-def library_code(*kinds: str) -> str:
-    """The library's code for these models, or for all."""
-    modules = (module for kind in kinds or MODULES for module in MODULES[kind])
-    files = (Path(lexsense.__file__).with_name(f"{module}.py") for module in modules)
-    return code_fingerprint(*files)
+def library_code() -> str:
+    return code_fingerprint(*sorted(Path(lexsense.__file__).parent.rglob("*.py")))
 
 
 def cached_text(name: str, key: str, passages: Callable[[], Iterable[str]]) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from book.cache import MODULES, fingerprint, library_code
+from book.cache import fingerprint, library_code
 from lexsense import Corpus, Counts, KbEMF, SenseModel, WordVectors
 from lexsense.estimator import Estimator
 from lexsense.files import DAMAGE, cache_folder, replacing
@@ -16,9 +16,9 @@ _DAMAGED = (OSError, *DAMAGE)
 
 
 def cache_entry(estimator: Estimator, *inputs: object) -> Path:
-    kind = next(base.__name__ for base in type(estimator).__mro__ if base.__name__ in MODULES)
+    kind = type(estimator).__name__
     settings = estimator.get_params() | {"verbose": None, "threads": None}
-    return cache_folder() / f"{kind}-{fingerprint(library_code(kind), settings, *inputs)}.npz"
+    return cache_folder() / f"{kind}-{fingerprint(library_code(), settings, *inputs)}.npz"
 
 
 def cached_arrays(path: Path, compute: Callable[[], dict]) -> dict[str, np.ndarray]:

@@ -40,7 +40,7 @@ def answers(method: str, seed: int) -> dict[str, np.ndarray]:
         found = {name: items.similarities(vectors, name) for name in ("SimLex", "WS353", "MEN")}
         return found | {"analogies": items.hits(vectors)}
 
-    code = library_code("KbEMF", "constrain"), code_fingerprint(constraints.__file__)
+    code = library_code(), code_fingerprint(constraints.__file__)
     key = fingerprint(method, seed, SCALE, texts.corpus("small").checksum, code)
     return cached_arrays(cache_folder() / f"constraint-{key}.npz", compute)
 

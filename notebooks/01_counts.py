@@ -36,8 +36,8 @@ from book import plots, shared, word_views
 from book.display import plain, say, show
 from book.explorer import box, explore, slider
 from lexsense import Corpus, WordVectors, count_pairs, tokenize
-from lexsense.counts import keep_probability
-from lexsense.uses import Uses
+from lexsense.text.cooccurrence import keep_probability
+from lexsense.text.occurrences import Uses
 
 # %% [markdown]
 # ## Tokens

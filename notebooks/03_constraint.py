@@ -33,8 +33,8 @@ from book import plots, shared, word_views
 from book.display import say, show, source
 from book.explorer import box, explore, switch
 from lexsense import wordnet_lexicon
-from lexsense.objective import constraint_matrix
-from lexsense.wordnet import PAPER_RELATIONS
+from lexsense.kbemf.objective import constraint_matrix
+from lexsense.lexicon.wordnet import PAPER_RELATIONS
 
 # %% [markdown]
 # ## WordNet as a matrix

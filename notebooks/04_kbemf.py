@@ -33,8 +33,9 @@ from scipy.special import comb, expit, softmax
 from book import kbemf_runs, models, plots, shared, word_views
 from book.display import say, show, source
 from book.explorer import explore, slider
-from lexsense import Counts, KbEMF, WordVectors, exact, scalable, wordnet_lexicon
-from lexsense.exact import ExactObjective
+from lexsense import Counts, KbEMF, WordVectors, wordnet_lexicon
+from lexsense.kbemf import exact, scalable
+from lexsense.kbemf.exact import ExactObjective
 
 # %%
 counts = shared.counts()

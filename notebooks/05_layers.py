@@ -40,7 +40,7 @@ from book import plots, sense_views, shared
 from book.display import plain, say, show, source
 from book.explorer import box, explore
 from lexsense import HAGCNM
-from lexsense.hagcnm import GatedConvolution
+from lexsense.senses.hagcnm.network import GatedConvolution
 
 torch.set_grad_enabled(False)
 model = shared.paper_senses().model_

@@ -29,7 +29,7 @@ from book import plots, sense_views, shared
 from book.display import plain, say, show
 from book.explorer import box, explore, slider
 from lexsense import plot_drift
-from lexsense.vectors import unit
+from lexsense.vectors.word_vectors import unit
 
 models = {
     "the paper's model": shared.paper_senses().model_,

@@ -30,10 +30,10 @@ from book import closing, constraints, models, plots, shared, word_views
 from book.display import say, show, show_recorded, source
 from book.explorer import explore, slider
 from lexsense import constrain, wordnet_lexicon
-from lexsense.directions import GAMMA, HOLD
-from lexsense.objective import constraint_matrix
-from lexsense.vectors import unit
-from lexsense.wordnet import RELATIONS
+from lexsense.kbemf.objective import constraint_matrix
+from lexsense.lexicon.constraint import GAMMA, HOLD
+from lexsense.lexicon.wordnet import RELATIONS
+from lexsense.vectors.word_vectors import unit
 
 counts, vectors = shared.counts(), shared.base_vectors()
 S_paper = wordnet_lexicon(counts.words)

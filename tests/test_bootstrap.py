@@ -5,7 +5,7 @@ from scipy.stats import spearmanr
 
 from book import bootstrap, items
 from book.verdicts import FAILS, HOLDS, UNSURE, judge_claim, judge_part
-from lexsense.vectors import unit
+from lexsense.vectors.word_vectors import unit
 
 
 @pytest.mark.parametrize("seed", range(3))

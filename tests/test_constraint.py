@@ -5,9 +5,10 @@ import pytest
 from nltk.corpus import wordnet as nltk_wordnet
 from scipy.optimize import minimize
 
-from lexsense import KbEMF, LexsenseError, WordVectors, constrain, wordnet, wordnet_lexicon
-from lexsense.directions import HOLD
-from lexsense.vectors import unit
+from lexsense import KbEMF, LexsenseError, WordVectors, constrain, wordnet_lexicon
+from lexsense.lexicon import wordnet
+from lexsense.lexicon.constraint import HOLD
+from lexsense.vectors.word_vectors import unit
 
 
 def problem(seed, n=7):

@@ -6,8 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from lexsense import Corpus, LexsenseError, documents, tokenize
-from lexsense.tokens import BREAK
+from lexsense import Corpus, LexsenseError, tokenize
+from lexsense.text import readers
+from lexsense.text.tokens import BREAK
 
 TEXT = "The Café's cat sat.\nThe cat ran, twice!\n"
 
@@ -24,7 +25,7 @@ def test_tokens_are_lower_case_runs_of_letters_and_digits():
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("block", [7, 4_000_000])
 def test_compiled_tokeniser_agrees_with_the_plain_one(seed, block, tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(readers, "BLOCK_CHARACTERS", block)
     text = "".join(np.random.default_rng(seed).choice([*"aAbé1e\u0301ßİ语𝒜😀_-  \t\n"], 3000))
     (tmp_path / "text").write_text(text, "utf-8")
     corpus = Corpus.from_files(tmp_path / "text")
@@ -53,7 +54,7 @@ def test_every_form_of_a_file_reads_alike(name, content, tmp_path):
 
 
 def test_one_long_line_loses_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(documents, "BLOCK_CHARACTERS", 1000)
+    monkeypatch.setattr(readers, "BLOCK_CHARACTERS", 1000)
     words = [f"w{i}" for i in range(20_000)]
     (tmp_path / "text8").write_text(" ".join(words))
     assert passages(Corpus.from_files(tmp_path / "text8")) == [words]

@@ -5,17 +5,18 @@ import psutil
 import pytest
 from gensim.models import Word2Vec
 
-from lexsense import Corpus, LexsenseError, count_pairs, documents
-from lexsense import counts as counts_module
-from lexsense.counts import expected_cells, keep_probability
+from lexsense import Corpus, LexsenseError, count_pairs
+from lexsense.text import cooccurrence as counts_module
+from lexsense.text import readers
+from lexsense.text.cooccurrence import expected_cells, keep_probability
 
 
 @pytest.mark.parametrize("window", [1, 2, 5])
 @pytest.mark.parametrize("chunk", [1, 10**9])
 def test_counts_match_a_naive_loop(window, chunk, tmp_path, monkeypatch):
     monkeypatch.setattr(counts_module, "CHUNK_TOKENS", chunk)
-    monkeypatch.setattr(documents, "BLOCK_CHARACTERS", 50)
-    monkeypatch.setattr(documents, "MAX_TOKEN_LENGTH", 30)  # so that blocks end inside lines
+    monkeypatch.setattr(readers, "BLOCK_CHARACTERS", 50)
+    monkeypatch.setattr(readers, "MAX_TOKEN_LENGTH", 30)  # so that blocks end inside lines
     rng = np.random.default_rng(window)
     lines = [[f"w{i}" for i in rng.zipf(1.3, rng.integers(1, 60)) % 150] for _ in range(60)]
     (tmp_path / "text").write_text("\n".join(map(" ".join, lines)))

@@ -4,7 +4,7 @@ import torch
 from scipy import sparse
 
 from experiments import glove
-from lexsense.tokens import BREAK
+from lexsense.text.tokens import BREAK
 
 
 def test_cooccurrences_match_a_loop():

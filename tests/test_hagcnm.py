@@ -4,10 +4,10 @@ import pytest
 import torch
 
 from lexsense import HAGCNM, LexsenseError, PaperSenses, Reading
-from lexsense.hagcnm import Dropout
-from lexsense.hagcnm_fast import FastHAGCNM
-from lexsense.nesterov import MOMENTUM, LazyNesterov
-from lexsense.paper_training import mean_loss
+from lexsense.senses.hagcnm.fast_network import FastHAGCNM
+from lexsense.senses.hagcnm.lazy_nesterov import MOMENTUM, LazyNesterov
+from lexsense.senses.hagcnm.network import Dropout
+from lexsense.senses.hagcnm.training import mean_loss
 
 READINGS = [
     {},

@@ -7,12 +7,13 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_info, threadpool_limits
 from torch.nn.functional import logsigmoid
 
-from lexsense import Counts, KbEMF, LexsenseError, exact
-from lexsense.cells import RUN, TILE, plan_runs, sigmoid
-from lexsense.exact import ExactObjective
-from lexsense.objective import constraint_matrix
-from lexsense.resources import thread_pool
-from lexsense.scalable import ColumnSample, emf_gradient, make_sides
+from lexsense import Counts, KbEMF, LexsenseError
+from lexsense.kbemf import exact
+from lexsense.kbemf.exact import ExactObjective
+from lexsense.kbemf.kernels import RUN, TILE, plan_runs, sigmoid
+from lexsense.kbemf.objective import constraint_matrix
+from lexsense.kbemf.scalable import ColumnSample, emf_gradient, make_sides
+from lexsense.support.resources import thread_pool
 
 SETTINGS = {"gamma": 0.7, "l2": 2.0, "negatives": 3, "context_power": 0.75}
 

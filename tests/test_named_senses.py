@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import lexsense as ls
-from lexsense.vectors import unit
+from lexsense.vectors.word_vectors import unit
 
 TOPICS = {
     "fruit": "fruit edible skin sweet tart flesh crisp pome red yellow green whitish",

@@ -13,7 +13,8 @@ from nltk.corpus import sinica_treebank
 from test_corpus import passages
 
 import lexsense as ls
-from lexsense import Corpus, LexsenseError, WordVectors, documents
+from lexsense import Corpus, LexsenseError, WordVectors
+from lexsense.text import readers
 
 EXPECTED = [["café", "one", "two"], ["three", "four"]]
 AWKWARD = ["new york", "a\tb\r\n", "no\xa0break", "May", "may", "␠", "␛ ", "=1+1", "\x85", "语\0"]
@@ -102,7 +103,7 @@ def test_no_window_crosses_from_one_document_to_the_next(saved, tmp_path):
 
 @pytest.mark.parametrize("tokenizer", [None, str.split])
 def test_a_long_line_is_streamed(tokenizer, saved, monkeypatch):
-    monkeypatch.setattr(documents, "BLOCK_CHARACTERS", 10_000)
+    monkeypatch.setattr(readers, "BLOCK_CHARACTERS", 10_000)
     path = saved("line", "alphabetical " * 400_000 + "tail")
     Corpus("warm up", tokenizer=tokenizer)
     tracemalloc.start()
@@ -114,7 +115,7 @@ def test_a_long_line_is_streamed(tokenizer, saved, monkeypatch):
 
 
 def test_too_many_distinct_words_are_refused(monkeypatch):
-    monkeypatch.setattr("lexsense.corpus.MAX_WORDS", 3)
+    monkeypatch.setattr("lexsense.text.corpus.MAX_WORDS", 3)
     with pytest.raises(LexsenseError, match="over 3 distinct"):
         Corpus("a b c d")
 

@@ -16,7 +16,7 @@ from book.settings import ROOT
 from experiments import bases, perplexity
 from experiments.record import DATA, load, load_runs, read_notes
 from lexsense import HAGCNM
-from lexsense.vectors import unit
+from lexsense.vectors.word_vectors import unit
 
 PAPERS = "baselines gamma relations kbemf_loss senses apple sweeps ablations perplexity scorecard"
 PAPERS += " constraint"

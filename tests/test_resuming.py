@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from lexsense import KbEMF, MixtureSenses, NamedSenses, PaperSenses, WordVectors, checkpoints
-from lexsense.checkpoints import Progress
+from lexsense import KbEMF, MixtureSenses, NamedSenses, PaperSenses, WordVectors
+from lexsense.support import checkpoints
+from lexsense.support.checkpoints import Progress
 
 ESTIMATORS = {
     "scalable": KbEMF(dim=12, sweeps=6, samples=30, momentum=0.5),
@@ -41,8 +42,8 @@ def estimator(request):
 @pytest.fixture
 def fit(counts, corpus, vectors, tmp_path, monkeypatch):
     """Fits, with `stop()` called during the third step. Returns the steps that were taken."""
-    monkeypatch.setattr("lexsense.mixture_training.GROUP_WORDS", 40)
-    monkeypatch.setattr("lexsense.paper_training.DECAY_STEPS", 2)
+    monkeypatch.setattr("lexsense.senses.mixture.training.GROUP_WORDS", 40)
+    monkeypatch.setattr("lexsense.senses.hagcnm.training.DECAY_STEPS", 2)
     usual, real_steps = signal.signal(signal.SIGINT, signal.default_int_handler), Progress.steps
 
     def fit(estimator, stop=None):

@@ -8,8 +8,8 @@ import torch
 from sklearn.base import clone
 
 from lexsense import LexsenseError, MixtureSenses, PaperSenses, SenseMixture, SenseModel, plot_drift
-from lexsense.mixture import REACH
-from lexsense.uses import PAD, contexts
+from lexsense.senses.mixture.network import REACH
+from lexsense.text.occurrences import PAD, contexts
 
 FRUIT, TECH = "fruit1 fruit2 apple fruit3", "tech1 tech2 apple tech3"
 USES = [(2, FRUIT), (2, TECH)]

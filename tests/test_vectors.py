@@ -10,9 +10,9 @@ from lexsense import (
     score_analogies,
     score_pairs,
 )
-from lexsense.benchmarks import bundled
-from lexsense.files import replacing
-from lexsense.vectors import unit
+from lexsense.evaluation.datasets import bundled
+from lexsense.support.files import replacing
+from lexsense.vectors.word_vectors import unit
 
 
 def in_gensim(vectors, tmp_path):

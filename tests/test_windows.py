@@ -3,11 +3,11 @@ import pytest
 import torch
 
 from lexsense import Corpus, PaperSenses
-from lexsense.hagcnm_fast import FastHAGCNM
-from lexsense.paper_training import mean_loss
-from lexsense.tokens import BREAK
-from lexsense.uses import Uses
-from lexsense.windows import Windows, batched
+from lexsense.senses.hagcnm.fast_network import FastHAGCNM
+from lexsense.senses.hagcnm.training import mean_loss
+from lexsense.senses.hagcnm.windows import Windows, batched
+from lexsense.text.occurrences import Uses
+from lexsense.text.tokens import BREAK
 
 
 def listed(windows):

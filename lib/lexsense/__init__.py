@@ -4,34 +4,39 @@ The names in `__all__` are the public interface. They load on first use, so that
 line starts quickly and KbEMF runs without importing torch.
 """
 
+import sys
 from importlib import import_module
 from typing import Any
 
+from lexsense import _released_paths
+
+sys.meta_path.append(_released_paths.Finder())
+
 _HOMES = {
     "LexsenseError": "errors",
-    "tokenize": "tokens",
-    "Corpus": "corpus",
-    "Counts": "counts",
-    "count_pairs": "counts",
-    "read_lexicon": "lexicon",
-    "wordnet_lexicon": "lexicon",
-    "KbEMF": "kbemf",
-    "constrain": "directions",
-    "WordVectors": "vectors",
-    "HAGCNM": "hagcnm",
-    "Reading": "hagcnm",
-    "PaperSenses": "paper_training",
-    "SenseMixture": "mixture",
-    "MixtureSenses": "mixture_training",
-    "NamedSenses": "named_senses",
-    "SenseModel": "senses",
-    "read_analogies": "benchmarks",
-    "read_pairs": "benchmarks",
-    "score_analogies": "evaluate",
-    "score_pairs": "evaluate",
-    "DocumentVectors": "features",
-    "write_csv": "tables",
-    "plot_drift": "drift",
+    "tokenize": "text.tokens",
+    "Corpus": "text.corpus",
+    "Counts": "text.cooccurrence",
+    "count_pairs": "text.cooccurrence",
+    "read_lexicon": "lexicon.links",
+    "wordnet_lexicon": "lexicon.links",
+    "KbEMF": "kbemf.estimator",
+    "constrain": "lexicon.constraint",
+    "WordVectors": "vectors.word_vectors",
+    "HAGCNM": "senses.hagcnm.network",
+    "Reading": "senses.hagcnm.network",
+    "PaperSenses": "senses.hagcnm.training",
+    "SenseMixture": "senses.mixture.network",
+    "MixtureSenses": "senses.mixture.training",
+    "NamedSenses": "senses.mixture.named",
+    "SenseModel": "senses.model",
+    "read_analogies": "evaluation.datasets",
+    "read_pairs": "evaluation.datasets",
+    "score_analogies": "evaluation.scores",
+    "score_pairs": "evaluation.scores",
+    "DocumentVectors": "evaluation.features",
+    "write_csv": "support.tables",
+    "plot_drift": "plotting.drift",
 }
 __all__ = list(_HOMES)
 

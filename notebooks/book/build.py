@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from book.explorer import WIDGET
 from book.settings import ROOT
-from lexsense.files import replacing
+from lexsense.support.files import replacing
 
 NOTEBOOKS = ROOT / "notebooks"
 CHAPTERS = sorted(NOTEBOOKS.glob("[0-9]*.py"))

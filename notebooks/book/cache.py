@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 import lexsense
-from lexsense.checkpoints import fingerprint
-from lexsense.files import cache_folder, replacing
+from lexsense.support.checkpoints import fingerprint
+from lexsense.support.files import cache_folder, replacing
 
 
 def code_fingerprint(*files: str | Path) -> str:

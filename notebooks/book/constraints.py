@@ -6,11 +6,12 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from lexsense import WordVectors, constrain, wordnet, wordnet_lexicon
-from lexsense.directions import GAMMA, HOLD
-from lexsense.lexicon import links_through
-from lexsense.vectors import unit
-from lexsense.wordnet import PAPER_RELATIONS, RELATIONS
+from lexsense import WordVectors, constrain, wordnet_lexicon
+from lexsense.lexicon import wordnet
+from lexsense.lexicon.constraint import GAMMA, HOLD
+from lexsense.lexicon.links import links_through
+from lexsense.lexicon.wordnet import PAPER_RELATIONS, RELATIONS
+from lexsense.vectors.word_vectors import unit
 
 type Method = Callable[[WordVectors], np.ndarray]
 

@@ -14,7 +14,7 @@ from book import classroom
 from book.cache import cached_text, code_fingerprint
 from book.settings import ROOT
 from lexsense import LexsenseError
-from lexsense.files import cache_folder, replacing
+from lexsense.support.files import cache_folder, replacing
 
 TEXT8_URL = "https://mattmahoney.net/dc/text8.zip"
 TEXT8_SHA256 = "a6640522afe85d1963ad56c05b0ede0a0c000dddc9671758a6cc09b7a38e5232"

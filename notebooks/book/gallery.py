@@ -10,7 +10,7 @@ from matplotlib.ticker import LogLocator
 
 from book import closing, findings, plots, recorded
 from experiments.record import DATA, load, load_runs, read_notes
-from lexsense.drift import COLOURS, Plane
+from lexsense.plotting.drift import COLOURS, Plane
 
 type Drawing = Callable[[Path], Figure]
 # For each figure: its drawing, the experiments that compute its numbers, and their tables.

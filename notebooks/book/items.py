@@ -8,9 +8,9 @@ import pandas as pd
 from book import bootstrap
 from book.data import data_file
 from lexsense import SenseModel, WordVectors, read_analogies, read_pairs
-from lexsense.benchmarks import Pair, bundled
-from lexsense.evaluate import analogy_hits, pair_similarities
-from lexsense.vectors import unit
+from lexsense.evaluation.datasets import Pair, bundled
+from lexsense.evaluation.scores import analogy_hits, pair_similarities
+from lexsense.vectors.word_vectors import unit
 
 CANDIDATES = 30_000
 PAIR_FILES = {

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from book.models import cache_entry, cached_arrays
 from lexsense import Counts, KbEMF, WordVectors, read_pairs, score_pairs
-from lexsense.benchmarks import bundled
+from lexsense.evaluation.datasets import bundled
 
 SAMPLED_ROWS = 300
 

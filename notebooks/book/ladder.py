@@ -11,9 +11,9 @@ from book.models import cache_entry, cached_arrays
 from book.pseudowords import Pseudowords
 from book.settings import SIZE
 from lexsense import HAGCNM, MixtureSenses, PaperSenses, SenseMixture, WordVectors
-from lexsense.hagcnm_fast import FastHAGCNM
-from lexsense.sense_training import SenseEstimator
-from lexsense.uses import Uses
+from lexsense.senses.estimator import SenseEstimator
+from lexsense.senses.hagcnm.fast_network import FastHAGCNM
+from lexsense.text.occurrences import Uses
 
 CHOICE, PREDICTION = SenseMixture.CHOICE_TEMPERATURE, SenseMixture.PREDICTION_TEMPERATURE
 

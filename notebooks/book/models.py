@@ -9,8 +9,8 @@ import numpy as np
 
 from book.cache import fingerprint, library_code
 from lexsense import Corpus, Counts, KbEMF, SenseModel, WordVectors
-from lexsense.estimator import Estimator
-from lexsense.files import DAMAGE, cache_folder, replacing
+from lexsense.support.estimator import Estimator
+from lexsense.support.files import DAMAGE, cache_folder, replacing
 
 _DAMAGED = (OSError, *DAMAGE)
 

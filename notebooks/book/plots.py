@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
 from lexsense import SenseModel
-from lexsense.drift import COLOURS, FONTS, Landmarks, Plane
-from lexsense.labels import spread_labels
+from lexsense.plotting.drift import COLOURS, FONTS, Landmarks, Plane
+from lexsense.plotting.label_placement import spread_labels
 
 matplotlib.rcParams.update({
     "axes.prop_cycle": matplotlib.cycler(color=COLOURS),

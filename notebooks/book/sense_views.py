@@ -18,11 +18,11 @@ from book.classroom import is_fit_gloss
 from book.plots import fixed_panels
 from book.word_views import bars
 from lexsense import HAGCNM, Corpus, LexsenseError, MixtureSenses, SenseModel, WordVectors, tokenize
-from lexsense.drift import COLOURS, Plane
-from lexsense.labels import spread_labels
-from lexsense.mixture import REACH
-from lexsense.mixture_training import GroupTrainer
-from lexsense.paper_training import mean_loss
+from lexsense.plotting.drift import COLOURS, Plane
+from lexsense.plotting.label_placement import spread_labels
+from lexsense.senses.hagcnm.training import mean_loss
+from lexsense.senses.mixture.network import REACH
+from lexsense.senses.mixture.training import GroupTrainer
 
 MOMENTS = (0, 1, 2, 4, 7, 10, 15, 25, 40, 60, 100)  # per cent of training; senses part early
 LONGEST_SENTENCE = 20

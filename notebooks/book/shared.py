@@ -24,7 +24,7 @@ from lexsense import (
     score_analogies,
     score_pairs,
 )
-from lexsense.benchmarks import bundled
+from lexsense.evaluation.datasets import bundled
 
 CORPUS_NAME = {"nltk": "NLTK's English corpora", "text8": "Text8"}.get(CORPUS, Path(CORPUS).name)
 

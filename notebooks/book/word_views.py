@@ -10,10 +10,10 @@ from scipy import sparse
 
 from book.plots import fixed_panels
 from lexsense import LexsenseError, WordVectors, tokenize
-from lexsense.drift import COLOURS
-from lexsense.tokens import BREAK
-from lexsense.uses import Uses, contexts
-from lexsense.vectors import unit
+from lexsense.plotting.drift import COLOURS
+from lexsense.text.occurrences import Uses, contexts
+from lexsense.text.tokens import BREAK
+from lexsense.vectors.word_vectors import unit
 
 
 def bars(axes: Axes, values: Mapping[str, float], title: str, colour: str, form: str) -> None:

@@ -8,7 +8,7 @@ from experiments import plan, texts
 from experiments.record import save
 from experiments.runs import LANDMARKS, Run, estimator, raw_vectors
 from experiments.scale import SCALE
-from lexsense.drift import Plane
+from lexsense.plotting.drift import Plane
 
 
 def main(folder: Path) -> None:

@@ -10,8 +10,8 @@ from book.models import cached_arrays, fit_vectors
 from experiments import glove, texts
 from experiments.scale import SCALE
 from lexsense import KbEMF, WordVectors, wordnet_lexicon
-from lexsense.files import cache_folder
-from lexsense.vectors import unit
+from lexsense.support.files import cache_folder
+from lexsense.vectors.word_vectors import unit
 
 NEGATIVES, CONTEXT_POWER = 5, 0.75
 # Cached results are stale once this changes.

@@ -11,7 +11,7 @@ import torch
 from experiments import coarsewsd
 from experiments.record import run_grid
 from experiments.sense_scores import SEEDS, cluster_scores
-from lexsense.vectors import unit
+from lexsense.vectors.word_vectors import unit
 
 MODEL = "distilbert/distilbert-base-uncased"
 

@@ -12,7 +12,7 @@ from book.cache import cached_text, code_fingerprint
 from book.data import data_file, wikipedia
 from book.models import fit_vectors
 from lexsense import Corpus, KbEMF, WordVectors, count_pairs, tokenize
-from lexsense.files import open_text
+from lexsense.support.files import open_text
 
 SHINGLE = 8
 Use = tuple[int, str]

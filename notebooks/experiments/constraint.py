@@ -13,7 +13,7 @@ from experiments import bases, texts
 from experiments.record import save
 from experiments.scale import SCALE, SEEDS
 from lexsense import KbEMF, WordVectors
-from lexsense.files import cache_folder
+from lexsense.support.files import cache_folder
 
 AFTER_TRAINING = constraints.BASELINES | {"ours": constraints.ours()} | constraints.REMOVALS
 METHODS = ("no lexicon", "KbEMF", "KbEMF with our links", *AFTER_TRAINING)

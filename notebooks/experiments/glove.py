@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from lexsense.tokens import BREAK
+from lexsense.text.tokens import BREAK
 
 X_MAX, EPOCHS, RATE = 10, 15, 0.05
 

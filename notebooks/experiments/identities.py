@@ -5,7 +5,7 @@ import torch
 from scipy import sparse
 
 from lexsense import Counts, KbEMF
-from lexsense.exact import ExactObjective
+from lexsense.kbemf.exact import ExactObjective
 
 WORDS, DIM = 12, 3
 

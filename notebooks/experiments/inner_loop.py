@@ -7,8 +7,8 @@ import numba
 import numpy as np
 
 from lexsense import Counts, KbEMF
-from lexsense.cells import RUN, plan_runs, stored_cells_kernel
-from lexsense.scalable import BLOCK_ROWS, make_sides
+from lexsense.kbemf.kernels import RUN, plan_runs, stored_cells_kernel
+from lexsense.kbemf.scalable import BLOCK_ROWS, make_sides
 
 
 @numba.njit(fastmath=True)

@@ -14,7 +14,7 @@ from experiments import coarsewsd, scws
 from experiments.record import save
 from experiments.scale import SEEDS
 from lexsense import KbEMF, MixtureSenses, NamedSenses, WordVectors, count_pairs, wordnet_lexicon
-from lexsense.uses import Uses
+from lexsense.text.occurrences import Uses
 
 BASES = ("skip-gram's loss", "KbEMF")
 MEASURES = ["accuracy", "macro_f1", "ari"]

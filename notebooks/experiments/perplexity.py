@@ -17,7 +17,7 @@ from experiments.record import save
 from experiments.runs import Run, raw_vectors, single_vectors
 from experiments.scale import SCALE
 from lexsense import Corpus, PaperSenses, Reading
-from lexsense.paper_training import mean_loss
+from lexsense.senses.hagcnm.training import mean_loss
 
 WINDOW, BLOCK = 20, 16  # neighbouring windows are alike, so blocks of them are resampled
 READINGS = {

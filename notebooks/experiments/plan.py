@@ -5,7 +5,7 @@ from dataclasses import replace
 from experiments import texts
 from experiments.runs import Run
 from experiments.scale import SCALE, SEEDS
-from lexsense.wordnet import PAPER_RELATIONS
+from lexsense.lexicon.wordnet import PAPER_RELATIONS
 
 PAPER_BASES = ("skip-gram", "CBOW", "GloVe")
 GAMMAS = (0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)

@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from book.cache import fingerprint, library_code
-from lexsense.files import cache_folder, replacing
+from lexsense.support.files import cache_folder, replacing
 
 DATA = Path(__file__).parents[2] / "figures" / "data"
 PACKAGES = ("lexsense", "numpy", "numba", "torch", "scikit-learn", "gensim")

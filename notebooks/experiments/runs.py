@@ -13,7 +13,7 @@ from book.models import cache_entry, cached_arrays, fit_senses
 from experiments import bases, texts
 from experiments.scale import SCALE
 from lexsense import Corpus, KbEMF, MixtureSenses, PaperSenses, Reading, WordVectors
-from lexsense.vectors import unit
+from lexsense.vectors.word_vectors import unit
 
 # The landmarks of the HAGCNM paper's Figure 3.
 LANDMARKS = {

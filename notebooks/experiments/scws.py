@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 
 from book.data import data_file
 from lexsense import SenseModel, score_pairs
-from lexsense.vectors import unit
+from lexsense.vectors.word_vectors import unit
 
 
 @cache

@@ -14,7 +14,7 @@ from book.models import fit_senses
 from experiments import coarsewsd, paper_trial, scws
 from experiments.record import run_grid
 from lexsense import MixtureSenses, SenseModel, tokenize
-from lexsense.vectors import unit
+from lexsense.vectors.word_vectors import unit
 
 SEEDS = (0, 1, 2)
 

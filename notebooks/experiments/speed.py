@@ -32,10 +32,10 @@ from lexsense import (
     score_pairs,
     wordnet_lexicon,
 )
-from lexsense.benchmarks import bundled
-from lexsense.devices import seeded
-from lexsense.files import open_text
-from lexsense.hagcnm_fast import FastHAGCNM
+from lexsense.evaluation.datasets import bundled
+from lexsense.senses.hagcnm.fast_network import FastHAGCNM
+from lexsense.support.devices import seeded
+from lexsense.support.files import open_text
 
 THREADS, REPEATS = 2, 3
 PAIRS = {"WS353": "WS-353-ALL", "SimLex": "SIMLEX-999", "MEN": "MEN-TR-3k", "RW": "RW-STANFORD"}

@@ -6,7 +6,7 @@ import pandas as pd
 from book.settings import ROOT
 from experiments.record import load, read_notes
 from lexsense import KbEMF
-from lexsense.counts import CHUNK_TOKENS
+from lexsense.text.cooccurrence import CHUNK_TOKENS
 
 PAGE = ROOT / "docs" / "performance.md"
 START, END = "<!-- make bench writes from here -->", "<!-- to here -->"

@@ -10,7 +10,7 @@ from book.cache import cached_text
 from book.data import data_file, wikipedia
 from experiments.scale import SCALE
 from lexsense import Corpus, Counts, count_pairs
-from lexsense.tokens import BREAK
+from lexsense.text.tokens import BREAK
 
 DESCRIPTIONS = {
     "small": "Wikipedia part AA",

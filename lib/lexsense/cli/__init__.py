@@ -1,0 +1,5 @@
+"""The `lexsense` command."""
+
+from lexsense.cli.arguments import build_parser, main
+
+__all__ = ["build_parser", "main"]

@@ -1,0 +1,129 @@
+"""The command line's arguments. Nothing heavy is imported until a command runs."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from lexsense.errors import LexsenseError
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("a seed is a whole number, 0 or more")
+    return int(text)
+
+
+def _add_reading_options(parser: argparse.ArgumentParser, *names: str) -> None:
+    options: dict[str, dict] = {
+        "--encoding": {"default": "utf-8", "metavar": "NAME", "help": "of the text (utf-8)"},
+        "--vectors-encoding": {"default": "utf-8", "metavar": "NAME", "help": "(utf-8)"},
+        "--tokenizer": {"metavar": "MODULE:FUNCTION", "help": "such as jieba:lcut"},
+    }
+    for name in names:
+        parser.add_argument(name, **options[name])
+
+
+def _add_training_options(parser: argparse.ArgumentParser, output: str, min_count: int) -> None:
+    add = parser.add_argument
+    add("corpus", nargs="+", metavar="CORPUS", help="text files or folders, compressed or not")
+    add("-o", "--output", required=True, metavar=output)
+    add("--column", metavar="NAME", help="the text's column, in CSV or JSON Lines")
+    _add_reading_options(parser, "--encoding", "--tokenizer")
+    add("--wrapped", action="store_true", help="passages end at empty lines, not at every line")
+    add("--min-count", type=int, default=min_count, metavar="M", help="fewest uses (%(default)s)")
+    add("--seed", type=_seed, default=0, metavar="S", help="fixes the result (0)")
+    add("--threads", type=int, metavar="T", help="(every core)")
+    add("--device", default="cpu", help="a PyTorch device, such as cuda (cpu)")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lexsense",
+        description="Word vectors under a WordNet constraint, and several senses a word.",
+        allow_abbrev=False,
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    train = command("train", "fit word vectors to text and a lexicon")
+    _add_training_options(train, "OUT.vec", min_count=20)
+    add = train.add_argument
+    add("--constraint", choices=["directions", "paper"], default="directions", help="(directions)")
+    add("--gamma", type=float, metavar="G", help="the lexicon's weight (1.3; for paper, 1)")
+    add("--lexicon", default="wordnet", metavar="wordnet|FILE", help="the linked words (wordnet)")
+    add("--relations", type=_words, metavar="NAME,NAME", help="of WordNet (all)")
+    add("--dim", type=int, default=100, metavar="D", help="dimensions (100)")
+    add("--window", type=int, default=5, metavar="N", help="words on each side (5)")
+    add("--matrix", choices=["W+C", "W"], default="W+C", help="what to keep, centred (W+C)")
+    add("--solver", choices=["scalable", "exact"], default="scalable", help="(scalable)")
+    add("--sweeps", type=int, default=14, metavar="N", help="rounds over W and C (14)")
+
+    senses = command("senses", "split word vectors into senses")
+    _add_training_options(senses, "MODEL", min_count=50)
+    add = senses.add_argument
+    add("--vectors", required=True, metavar="FILE", help="word2vec, GloVe or fastText vectors")
+    _add_reading_options(senses, "--vectors-encoding")
+    add("--senses", type=int, metavar="N", help="senses a word (4; for named, at most 6)")
+    add("--focus", type=_words, default=[], metavar="WORD,WORD", help="record these words' paths")
+    add("--model", choices=["mixture", "named", "paper"], default="mixture", help="(mixture)")
+    add("--tokens", type=int, metavar="N", help="tokens to train the paper's model on (2000000)")
+
+    neighbours = command("neighbours", "list the words nearest to a word, or to its senses")
+    neighbours.add_argument("source", metavar="VECTORS_OR_MODEL")
+    neighbours.add_argument("word", metavar="WORD")
+    _add_reading_options(neighbours, "--vectors-encoding")
+
+    tag = command("tag", "give a sense to one word on each line")
+    tag.add_argument("model", metavar="MODEL")
+    tag.add_argument("file", metavar="FILE", help="lines of 'index TAB sentence'")
+    tag.add_argument("--word", help="tag this word, in lines that are plain sentences")
+    _add_reading_options(tag, "--encoding", "--tokenizer")
+
+    add = command("drift", "plot a focus word's senses moving apart").add_argument
+    add("model", metavar="MODEL")
+    add("word", metavar="WORD")
+    add("-o", "--output", required=True, metavar="FIGURE", help="a .png, .svg or .pdf file")
+    add("--landmarks", type=_words, metavar="WORD,WORD", help="(the senses' neighbours)")
+
+    add = command("export", "write sense vectors, or a table of words by separation").add_argument
+    add("model", metavar="MODEL")
+    add("-o", "--output", required=True, metavar="FILE", help=".csv for the table, else vectors")
+
+    evaluate = command("evaluate", "score on benchmarks; by default WS353, SimLex and analogies")
+    add = evaluate.add_argument
+    add("source", metavar="VECTORS_OR_MODEL")
+    add("--pairs", action="append", default=[], metavar="FILE", help="rated pairs; may be repeated")
+    add("--analogies", metavar="FILE", help="four words on each line")
+    add("--json", action="store_true", help="print JSON")
+    _add_reading_options(evaluate, "--encoding", "--vectors-encoding")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a word's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        from lexsense.cli import commands
+
+        getattr(commands, arguments.command)(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (LexsenseError, OSError) as error:
+        print(f"lexsense: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        resumes = " The same command resumes it." * (arguments.command in ("train", "senses"))
+        print(f"lexsense: Interrupted.{resumes}", file=sys.stderr)
+        return 130
+    return 0

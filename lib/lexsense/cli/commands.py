@@ -1,0 +1,234 @@
+"""What each command does: read files, call the library, print."""
+
+import itertools
+import json
+import math
+import re
+import sys
+import unicodedata
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+import lexsense
+from lexsense.errors import LexsenseError, check_range
+from lexsense.evaluation.datasets import bundled
+from lexsense.lexicon.constraint import GAMMA, MAX_GAMMA
+from lexsense.support.files import cache_folder, check_writable, open_text, replacing
+from lexsense.text.readers import TITLE_ROWS, Tokenizer
+from lexsense.vectors.word_vectors import WordVectors
+
+if TYPE_CHECKING:
+    from lexsense.senses.model import SenseModel, Use
+    from lexsense.text.corpus import Corpus
+
+_BLANK_ROW = ' \t\n,;"'
+_INDEXED = re.compile(r'\s*"?(\d{1,9})(?:\.0+)?"?[\s,;]\s*(.*)')
+
+
+def train(args: Namespace) -> None:
+    ours, own_lexicon = args.constraint == "directions", args.lexicon.lower() != "wordnet"
+    gamma = (GAMMA if ours else 1.0) if args.gamma is None else args.gamma
+    check_range("gamma", gamma, 0, MAX_GAMMA)
+    if own_lexicon and args.relations:
+        raise LexsenseError("--relations goes with WordNet, not with a lexicon file.")
+    model = lexsense.KbEMF(
+        dim=args.dim, gamma=0 if ours else gamma, output=args.matrix, solver=args.solver,
+        sweeps=args.sweeps, **_run_settings(args),
+    )  # fmt: skip
+    model.check_settings()
+    corpus = _read_corpus(args, also_read=[args.lexicon] * own_lexicon)
+    words, lexicon = corpus.vocabulary(args.min_count), None
+    model.check_settings(len(words))
+    if gamma and len(words) > 1:
+        lexicon = (
+            lexsense.read_lexicon(args.lexicon, words, encoding=args.encoding)
+            if own_lexicon
+            else lexsense.wordnet_lexicon(words, args.relations, weighted=ours, verbose=True)
+        )
+    counts = lexsense.count_pairs(
+        corpus, window=args.window, min_count=args.min_count, random_state=args.seed,
+        threads=args.threads,
+    )  # fmt: skip
+    vectors = model.fit(counts, None if ours else lexicon, checkpoints=_checkpoints()).vectors_
+    if ours and lexicon is not None:
+        vectors = lexsense.constrain(vectors, lexicon, gamma=gamma)
+    vectors.save(args.output)
+    links = 0 if lexicon is None else lexicon.nnz // 2
+    print(f"Wrote {args.output}: {len(words):,} words, {len(corpus):,} tokens, {links:,} links.")
+
+
+def senses(args: Namespace) -> None:
+    model = getattr(lexsense, f"{args.model.title()}Senses")(
+        focus=args.focus, min_count=args.min_count, **_run_settings(args)
+    )
+    if args.senses is not None:
+        model.set_params(n_senses=args.senses)
+    if args.tokens is not None:
+        if args.model != "paper":
+            raise LexsenseError("--tokens goes with --model paper; ours read the whole corpus.")
+        model.set_params(tokens=args.tokens)
+    vectors = WordVectors.load(args.vectors, encoding=args.vectors_encoding)
+    corpus = _read_corpus(args, also_read=[args.vectors])
+    model.fit(corpus, vectors, checkpoints=_checkpoints()).model_.save(args.output)
+    share = model.model_.frequencies.sum() / len(corpus)
+    print(f"Wrote {args.output}: {len(vectors):,} words, which make up {share:.0%} of the text.")
+
+
+def neighbours(args: Namespace) -> None:
+    source = _load(args)
+    if isinstance(source, WordVectors):
+        for word, cosine in source.most_similar(args.word):
+            print(f"{_printable(word)}\t{cosine:.3f}")
+        return
+    table = source.neighbours(args.word)
+    if table["share"].isna().any():
+        near = _printable(table["nearest"].iloc[0])
+        print(f"{args.word} was too rare to be given senses; it is near: {near}")
+        return
+    print(f"{args.word}: separation {source.separation(args.word):.2f}")
+    for sense, row in table.iterrows():
+        print(_printable(f"{args.word}{sense}  {row['share']:4.0%}  {row['nearest']}"))
+        gloss = [f"WordNet: {row['gloss']}"] if row.get("gloss") else []
+        for line in [*gloss, *source.examples(args.word)[sense]]:
+            print(f"    {_printable(line)}")
+
+
+def tag(args: Namespace) -> None:
+    model = lexsense.SenseModel.load(args.model)
+    for batch in itertools.batched(_targets(args), 4096):
+        for row in model.predict_proba(batch):
+            known = not math.isnan(row[0])
+            print(*([row.argmax(), *(f"{p:.3f}" for p in row)] if known else "-"), sep="\t")
+
+
+def export(args: Namespace) -> None:
+    _check_output(args.output, [args.model])
+    model = lexsense.SenseModel.load(args.model)
+    if Path(args.output).suffix.lower() == ".csv":
+        lexsense.write_csv(model.ranking(), args.output)
+    else:
+        model.sense_vectors().save(args.output)
+    print(f"Wrote {args.output}.")
+
+
+def drift(args: Namespace) -> None:
+    _check_output(args.output, [args.model])
+    if Path(args.output).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise LexsenseError(f"Cannot write {args.output}: end its name in .png, .svg or .pdf.")
+    figure = lexsense.plot_drift(lexsense.SenseModel.load(args.model), args.word, args.landmarks)
+    with replacing(args.output) as scratch:
+        figure.savefig(scratch, dpi=150)
+    print(f"Wrote {args.output}.")
+
+
+def evaluate(args: Namespace) -> None:
+    pairs, analogies = {path: path for path in args.pairs}, {args.analogies: args.analogies}
+    reading = {"encoding": args.encoding}
+    if not args.pairs and not args.analogies:
+        reading = {}
+        pairs = {name: bundled(name) for name in ("WS353", "SimLex")}
+        analogies = {"analogies": bundled("analogies")}
+    source = _load(args)
+    results = [
+        (name, "spearman", lexsense.score_pairs(source, lexsense.read_pairs(path, **reading)))
+        for name, path in pairs.items()
+    ] + [
+        (
+            name,
+            "accuracy",
+            lexsense.score_analogies(source, lexsense.read_analogies(path, **reading)),
+        )
+        for name, path in analogies.items()
+        if path
+    ]
+    report = {}
+    for name, measure, (value, covered, total) in results:
+        score = None if math.isnan(value) else round(value, 2)
+        report[name] = {"measure": measure, "score": score, "covered": covered, "total": total}
+        if not args.json:
+            shown = "-" if score is None else score
+            print(name, measure, shown, f"{covered} of {total} covered", sep="\t")
+    if args.json:
+        print(json.dumps(report, indent=2))
+
+
+def _run_settings(args: Namespace) -> dict:
+    shared = {"threads": args.threads, "device": args.device}
+    return shared | {"random_state": args.seed, "verbose": sys.stderr.isatty()}
+
+
+def _read_corpus(args: Namespace, also_read: list[str]) -> "Corpus":
+    _check_output(args.output, [*args.corpus, *also_read])
+    return lexsense.Corpus.from_files(
+        args.corpus, column=args.column, encoding=args.encoding, tokenizer=_tokenizer(args),
+        wrapped=args.wrapped, threads=args.threads,
+    )  # fmt: skip
+
+
+def _check_output(output: str, inputs: list[str]) -> None:
+    check_writable(output)
+    for path in map(Path, inputs):
+        if not path.exists():
+            raise LexsenseError(f"Cannot read {path}: there is no such file or folder.")
+        if Path(output).resolve().is_relative_to(path.resolve()):
+            raise LexsenseError(f"Cannot write {output}: it would become part of the input {path}.")
+
+
+def _load(args: Namespace) -> "WordVectors | SenseModel":
+    if Path(args.source).is_file():
+        with open(args.source, "rb") as file:
+            if file.read(4) == b"PK\3\4":
+                return lexsense.SenseModel.load(args.source)
+    return WordVectors.load(args.source, encoding=args.vectors_encoding)
+
+
+def _checkpoints() -> Path:
+    return cache_folder() / "checkpoints"
+
+
+def _tokenizer(args: Namespace) -> Tokenizer | None:
+    try:
+        found = args.tokenizer and resolve_name(args.tokenizer)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise LexsenseError(f"Cannot load the tokeniser {args.tokenizer}: {error}.") from None
+    if found and not callable(found):
+        raise LexsenseError(f"{args.tokenizer} is not a function; write MODULE:FUNCTION.")
+    return found or None
+
+
+def _printable(text: str) -> str:
+    """A terminal would obey control characters."""
+    return "".join(" " if unicodedata.category(c) == "Cc" else c for c in text)
+
+
+def _targets(args: Namespace) -> Iterator["Use"]:
+    tokenizer = _tokenizer(args)
+
+    def sentence(text: str) -> str | list[str]:
+        return [token for token in tokenizer(text) if token.strip()] if tokenizer else text
+
+    with open_text(args.file, args.encoding) as file:
+        if args.word is not None:
+            yield from ((args.word, sentence(line)) for line in file)
+            return
+        top = list(itertools.islice(file, TITLE_ROWS + 1))
+        first_row = next((n for n, line in enumerate(top, 1) if _INDEXED.match(line)), 1)
+        if any(line.strip(_BLANK_ROW) for line in top[: first_row - 1]):
+            notice = f"{args.file}: what is above line {first_row} has no index, and is not tagged."
+            print(notice, file=sys.stderr)
+        for number, line in enumerate(itertools.chain(top, file), 1):
+            if number < first_row or not line.strip(_BLANK_ROW):
+                yield "", sentence(line)
+                continue
+            found = _INDEXED.match(line)
+            text = sentence(found[2]) if found else ""
+            pieces = [*filter(None, text.split(" "))] if isinstance(text, str) else text
+            if not found or int(found[1]) >= len(pieces):
+                raise LexsenseError(
+                    f"{args.file}, line {number}: expected the index of a token, a tab and the "
+                    "sentence (for plain sentences, use --word)."
+                )
+            yield int(found[1]), text

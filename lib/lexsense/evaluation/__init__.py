@@ -1,0 +1,1 @@
+"""Step 6: scores on benchmarks, and features for classifiers."""

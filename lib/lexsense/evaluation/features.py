@@ -1,0 +1,76 @@
+"""Documents as vectors, for scikit-learn."""
+
+from collections.abc import Iterable
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from lexsense.errors import LexsenseError
+from lexsense.senses.model import SenseModel
+from lexsense.text.tokens import BREAK, tokens_of
+from lexsense.vectors.word_vectors import WordVectors, unit
+
+type Documents = Iterable[str | list[str]]
+
+
+class DocumentVectors(TransformerMixin, BaseEstimator):
+    """Each document as the direction of its tokens' weighted mean vector.
+
+    `vectors` is `WordVectors`, or a `SenseModel`, which gives each token its senses in proportion
+    to their probability there. Neither is trained here. With `idf`, a word weighs more the fewer
+    of the fitted documents have it. Documents are strings or lists of tokens.
+    """
+
+    def __init__(
+        self, vectors: WordVectors | SenseModel | None = None, *, idf: bool = True
+    ) -> None:
+        self.vectors, self.idf = vectors, idf
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(**self.get_params(deep=False))  # a search must not copy the vectors
+
+    def fit(self, X: Documents, y: object = None) -> Self:
+        counts = self._counts(self._ids(X))
+        having = (counts > 0).sum(axis=0)
+        self.weights_ = (1 + np.log((1 + counts.shape[0]) / (1 + having))) ** bool(self.idf)
+        return self
+
+    def transform(self, X: Documents) -> np.ndarray:
+        check_is_fitted(self)
+        ids, model = self._ids(X), self.vectors
+        if not isinstance(model, SenseModel):
+            return unit(self._counts(ids) * self.weights_ @ self._words().unit)
+        counts = self._counts(ids, model) * self.weights_.repeat(model.network.n_senses)
+        senses = model._senses(np.arange(len(model.vectors)))
+        return unit(counts @ unit(senses).reshape(counts.shape[1], -1))
+
+    def fit_transform(self, X: Documents, y: object = None) -> np.ndarray:
+        documents = X if iter(X) is not X else list(X)  # a generator can be read only once
+        return self.fit(documents).transform(documents)
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        return np.array([f"dimension{i}" for i in range(self._words().matrix.shape[1])], object)
+
+    def _words(self) -> WordVectors:
+        if not isinstance(self.vectors, WordVectors | SenseModel):
+            raise LexsenseError("DocumentVectors needs WordVectors or a SenseModel.")
+        return self.vectors if isinstance(self.vectors, WordVectors) else self.vectors.vectors
+
+    def _ids(self, documents: Documents) -> np.ndarray:
+        if isinstance(documents, str) or getattr(documents, "ndim", 1) != 1:
+            raise LexsenseError("Give a list of documents, or one column of a table.")
+        rows, unknown = self._words().normalised_rows, len(self._words())
+        each = ([rows.get(token, unknown) for token in tokens_of(text)] for text in documents)
+        return np.fromiter((row for found in each for row in (*found, BREAK)), np.int32)
+
+    def _counts(self, ids: np.ndarray, model: SenseModel | None = None) -> sparse.csr_array:
+        """Documents × words, or with a model, documents × senses."""
+        known = np.flatnonzero((ids != BREAK) & (ids < len(self._words())))
+        parts = model._probabilities(ids, known) if model else np.ones((len(known), 1))
+        n = parts.shape[1]
+        cells = np.cumsum(ids == BREAK)[known].repeat(n), (ids[known, None] * n + range(n)).ravel()
+        shape = np.count_nonzero(ids == BREAK), n * len(self._words())
+        return sparse.csr_array((parts.ravel(), cells), shape)

@@ -1,0 +1,107 @@
+"""The matrix S of links between words, from WordNet or from a file."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from lexsense.errors import LexsenseError
+from lexsense.lexicon import wordnet
+from lexsense.lexicon.wordnet import PAPER_RELATIONS, RELATIONS
+from lexsense.support.files import PathLike
+from lexsense.support.tables import Pair, Row, looks_rated, rated_pairs, read_rows
+from lexsense.text.tokens import normalise, normalised_rows, tokenize
+
+_HEADING = re.compile(
+    r"(?i)(head ?word|word|term|source|target|from|to|synonym|neighbou?r|related)s?[ _]?[\dab]?"
+)
+
+
+def wordnet_lexicon(
+    words: Sequence[str],
+    relations: Sequence[str] | None = None,
+    *,
+    weighted: bool = False,
+    verbose: bool = False,
+) -> sparse.csr_array:
+    """The paper's S: 1 where WordNet puts two of `words` in one synset, or in related ones.
+
+    `weighted` gives ours, for `constrain`. A link then counts by its relation and by how common
+    its two senses are, inflected forms share their lemma's links, and antonyms are negative.
+    """
+    allowed = list(RELATIONS if weighted else PAPER_RELATIONS)
+    chosen = allowed if relations is None else [name.lower() for name in relations]
+    for unknown in set(chosen) - set(allowed):
+        raise LexsenseError(f"There is no relation {unknown!r} here; choose from {allowed}.")
+    members = wordnet.membership(words, inflected=weighted)
+    S = links_through(members, {name: RELATIONS[name] for name in chosen})
+    S = S if weighted else (S > 0).astype(np.float32)
+    known = np.count_nonzero(np.diff(members.indptr))
+    return _checked(S, "WordNet", f"knows {known:,} of the words" if verbose else "")
+
+
+def links_through(members: sparse.csr_array, weights: dict[str, float]) -> sparse.csr_array:
+    """Word → synset → related synset → word. Antonyms lose whatever else links them."""
+    pull, push = (
+        members
+        @ wordnet.relatedness({r: w for r, w in weights.items() if sign * w > 0})
+        @ members.T
+        for sign in (1, -1)
+    )
+    upper = sparse.triu(pull - pull.multiply(push < 0) + push, 1, "csr")
+    return sparse.csr_array(upper + upper.T).sorted_indices()
+
+
+def read_lexicon(
+    path: PathLike, words: Sequence[str], *, encoding: str = "utf-8", verbose: bool = True
+) -> sparse.csr_array:
+    """S from rows of a word and its neighbours, or of two words and a weight.
+
+    `verbose` prints how much of the file matched `words`.
+    """
+    rows = normalised_rows(words)
+    weights: dict[tuple[str, ...], float] = {}
+    for a, b, weight in _file_links(read_rows(path, encoding), path):
+        pair = tuple(sorted(_as_in_corpus(word, rows) for word in (a, b)))
+        if pair[0] != pair[1] and weight:
+            if weight * weights.setdefault(pair, weight) < 0:
+                raise LexsenseError(f"{path} both links and opposes {a!r} and {b!r}.")
+            weights[pair] = max(weight, weights[pair], key=abs)
+    found = {(rows[a], rows[b]): w for (a, b), w in weights.items() if a in rows and b in rows}
+    cells = tuple(np.array(list(found), np.int32).reshape(-1, 2).T)
+    half = sparse.csr_array((list(found.values()), cells), (len(words),) * 2, np.float32)
+    named = {word for pair in weights for word in pair}
+    matched = (
+        f"has {len(named & rows.keys()):,} of its {len(named):,} words and "
+        f"{len(found):,} of its {len(weights):,} links in the vocabulary"
+    )
+    return _checked(sparse.csr_array(half + half.T), str(path), matched if verbose else "")
+
+
+def _as_in_corpus(entry: str, rows: dict[str, int]) -> str:
+    """Whole if another tokeniser kept it so, and else without the punctuation around it."""
+    tokens = [] if normalise(entry) in rows else tokenize(entry)
+    return tokens[0] if len(tokens) == 1 else normalise(entry)
+
+
+def _file_links(rows: list[Row], path: PathLike) -> Iterator[Pair]:
+    # A few numbers are only neighbours: "ten decade 10".
+    if sum(looks_rated(cells) for _, cells in rows) > len(rows) / 3:
+        yield from rated_pairs(rows, path).values()
+        return
+    is_header = [len(c) > 1 and all(map(_HEADING.fullmatch, c)) for _, c in rows[:3]]
+    for _, cells in rows[is_header.index(True) + 1 if any(is_header) else 0 :]:
+        word, *others = re.split(r"\s*[,;|]\s*|:\s+|\t", "\t".join(cells))  # "car: auto, van"
+        yield from ((word, other, 1.0) for other in others if word and other)
+
+
+def _checked(S: sparse.csr_array, source: str, report: str) -> sparse.csr_array:
+    if S.nnz == 0:
+        raise LexsenseError(
+            f"{source} links no two words of the vocabulary; give another, or use --gamma 0."
+        )
+    if report:
+        linked = np.count_nonzero(np.diff(S.indptr))
+        print(f"{source} {report}; it links {linked:,} of the vocabulary's {S.shape[0]:,}.")
+    return S

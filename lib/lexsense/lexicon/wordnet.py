@@ -1,0 +1,105 @@
+"""WordNet as matrices: which synsets a word is in, and which synsets are related."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import orjson
+from scipy import sparse
+
+from lexsense.errors import LexsenseError
+from lexsense.support.files import cache_folder, replacing
+from lexsense.text.tokens import normalise
+
+PAPER_RELATIONS = ("synonym", "hypernym", "part", "similar")
+# Each relation's weight in our constraint. Antonyms push, and the others pull.
+RELATIONS = {"synonym": 1, "hypernym": 0.5, "part": 0.1, "similar": 2, "derived": 2, "antonym": -3}
+
+_RELATED: dict[str, Callable[[Any], list]] = {
+    "synonym": lambda s: [s],
+    "hypernym": lambda s: s.hypernyms(),
+    "part": lambda s: s.part_meronyms() + s.member_meronyms() + s.substance_meronyms(),
+    "similar": lambda s: s.similar_tos(),
+    "derived": lambda s: [
+        other.synset()
+        for own in s.lemmas()
+        for other in own.derivationally_related_forms() + own.pertainyms()
+    ],
+    "antonym": lambda s: [other.synset() for own in s.lemmas() for other in own.antonyms()],
+}
+_PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
+
+
+def membership(words: Sequence[str], inflected: bool = True) -> sparse.csr_array:
+    """Words × synsets: 1/k for a word's kth sense. `inflected` lets "mice" count as "mouse"."""
+    index = _index()
+    cells: dict[tuple[int, int], float] = {}
+    for row, word in enumerate(normalise(word).replace(" ", "_") for word in words):
+        for part, senses in index["senses"].items():
+            for lemma in [word, *(_lemmas(word, part) if inflected else ())]:
+                for rank, synset in enumerate(senses.get(lemma, ()), 1):
+                    cells.setdefault((row, synset), 1 / rank)
+    where = tuple(np.array(list(cells), np.int32).reshape(-1, 2).T)
+    shape = len(words), len(index["glosses"])
+    return sparse.csr_array((list(cells.values()), where), shape, np.float32)
+
+
+def relatedness(weights: Mapping[str, float]) -> sparse.csr_array:
+    """Synsets × synsets, symmetric: the sum of the weights of the relations between two."""
+    total = sparse.csr_array((len(_index()["glosses"]),) * 2, dtype=np.float32)
+    for relation, weight in weights.items():
+        ends = tuple(np.array(_index()["links"][relation], np.int32))
+        one_way = sparse.csr_array((np.ones(len(ends[0])), ends), total.shape)
+        total += np.float32(weight) * (one_way + one_way.T > 0)
+    return total
+
+
+def glosses() -> list[str]:
+    """Each synset's definition."""
+    return _index()["glosses"]
+
+
+def _lemmas(word: str, part: str) -> list[str]:
+    """WordNet's own rules for undoing an inflection. Loading them through NLTK takes seconds."""
+    endings = _index()["endings"][part]
+    regular = [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
+    return _index()["irregular"][part].get(word, regular)
+
+
+@cache
+def _index() -> dict[str, Any]:
+    """Walking WordNet takes as long as a fit, so the result is kept in the cache folder."""
+    path = cache_folder() / "wordnet-1.json"
+    try:
+        return orjson.loads(path.read_bytes())
+    except (OSError, ValueError):
+        index = _walk()
+    with replacing(path) as scratch:
+        scratch.write_bytes(orjson.dumps(index))
+    return index
+
+
+def _walk() -> dict[str, Any]:
+    from nltk.corpus import wordnet
+
+    try:
+        number = {synset: at for at, synset in enumerate(wordnet.all_synsets())}
+    except LookupError:
+        raise LexsenseError(
+            "WordNet is missing; run 'python -m nltk.downloader wordnet', or with no network "
+            "put NLTK's wordnet.zip in ~/nltk_data/corpora."
+        ) from None
+    index: dict[str, Any] = {"senses": {}, "irregular": {}, "endings": {}, "links": {}}
+    for part, name in _PARTS_OF_SPEECH.items():
+        index["senses"][part] = {
+            word: [number[lemma.synset()] for lemma in wordnet.lemmas(word, part)]
+            for word in wordnet.all_lemma_names(part)
+        }
+        with wordnet.open(f"{name}.exc") as lines:
+            index["irregular"][part] = {form: rest for form, *rest in map(str.split, lines)}
+        index["endings"][part] = wordnet.MORPHOLOGICAL_SUBSTITUTIONS[part]
+    for relation, related in _RELATED.items():
+        pairs = {(number[s], number[other]) for s in number for other in related(s)}
+        index["links"][relation] = list(zip(*sorted(pairs)))
+    return index | {"glosses": [synset.definition() for synset in number]}

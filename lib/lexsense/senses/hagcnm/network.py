@@ -1,0 +1,155 @@
+"""HAGCNM as we reconstruct it from Liu et al. (2018), written plainly.
+
+Shapes: B windows, N words a window, n senses a word, d dimensions.
+"""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, glu
+
+from lexsense.senses.network import SenseNetwork
+from lexsense.text.occurrences import contexts
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """Our answers where the text of the paper is silent. Each can be changed and measured."""
+
+    sense_softmax: bool = True  # pooled weights sum to one over a word's senses
+    own_senses: bool = True  # a word's senses attend to one another
+    context_softmax: bool = True  # attention over the other words sums to one
+    context_kernel: int | None = None  # None: as wide as the sub-sense kernel
+    hide_target: bool = False
+    mask_repeats: bool = True  # another copy of the target is not a wrong answer
+    dropout: float = 0.25  # "0.75" is the share kept
+    offset_scale: float = 0.02
+    residual: bool = False  # the paper is not silent here: it says that they do harm
+
+
+class Dropout(nn.Dropout):
+    """nn.Dropout, with eight bytes of mask from each random number: ten times quicker on a CPU."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training:
+            return x
+        draws = x.new_empty(x.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+        dropped = round(256 * self.p)
+        kept = draws.view(torch.uint8)[: x.numel()].view(x.shape) >= dropped
+        return x * kept.to(x.dtype).mul_(256 / (256 - dropped))
+
+
+class GatedConvolution(nn.Module):
+    """Equation (7): a convolution to 2d channels [A B], then A ⊗ σ(B)."""
+
+    def __init__(self, dim: int, width: int, residual: bool = False) -> None:
+        super().__init__()
+        self.residual = residual
+        self.convolution = nn.Conv1d(dim, 2 * dim, width, padding=width // 2, bias=False)
+        self.norm = nn.BatchNorm1d(2 * dim)
+
+    def forward(self, x: Tensor) -> Tensor:  # (sequences, length, d) in and out
+        AB = self.norm(self.convolution(x.mT))
+        gated = glu(AB, dim=1).mT
+        return x + gated if self.residual else gated
+
+
+class HAGCNM(SenseNetwork):
+    HIDE_EVERY = 5  # with `hide_target`, every fifth word is blanked, and only those are targets
+    KIND, USES_DESCRIBED = "paper", 50
+
+    def __init__(self, base: Tensor, n_senses: int = 4, reading: Reading | None = None) -> None:
+        self.reading = reading = reading or Reading()
+        super().__init__(base, n_senses, reading.offset_scale)
+        dim, width = base.shape[1], n_senses // 2 * 2 + 1
+        self.sense_convolution = GatedConvolution(dim, width, reading.residual)
+        self.sense_norm = nn.BatchNorm1d(1)
+        self.dropout = Dropout(reading.dropout)
+        width = reading.context_kernel or width
+        self.context_convolutions = nn.Sequential(
+            *(GatedConvolution(dim, width, reading.residual) for _ in range(4))
+        )
+        self.context_norm = nn.BatchNorm1d(1)
+
+    def sense_attention(self, Y: Tensor) -> Tensor:
+        """Equation (8), with −∞ where a sense may not attend. (B, N, n, d) → (B, nN, nN)"""
+        _, N, n, _ = Y.shape
+        Y = Y.flatten(1, 2)
+        a0 = _normalised(self.sense_norm, self.dropout(Y) @ Y.mT)
+        group = torch.arange(N * n, device=Y.device) // (1 if self.reading.own_senses else n)
+        return a0.masked_fill(group[:, None] == group, -torch.inf)
+
+    def sense_weights(self, pooled: Tensor) -> Tensor:
+        return pooled.softmax(dim=-1) if self.reading.sense_softmax else pooled
+
+    def composites(self, ids: Tensor) -> Tensor:
+        """Each word as the weighted sum of its senses. (B, N) → (B, N, d)"""
+        senses = self.senses(ids)
+        Y = self.sense_convolution(senses.flatten(0, 1)).reshape(senses.shape)
+        pooled = self.sense_attention(Y).amax(dim=1).view(*ids.shape, -1)  # each column's maximum
+        return (self.sense_weights(pooled).unsqueeze(-1) * senses).sum(dim=2)
+
+    def convolved_context(self, composites: Tensor) -> Tensor:
+        return self.context_convolutions(composites)
+
+    def context_attention(self, composites: Tensor) -> Tensor:
+        """How much each word draws on each other word. (B, N, d) → (B, N, N)"""
+        H = self.convolved_context(composites)
+        a1 = _normalised(self.context_norm, H @ H.mT)
+        itself = torch.eye(H.shape[1], dtype=torch.bool, device=H.device)
+        if self.reading.context_softmax:
+            return a1.masked_fill(itself, -torch.inf).softmax(dim=-1)
+        return a1.masked_fill(itself, 0)
+
+    def forward(self, ids: Tensor, phase: int = 0) -> Tensor:
+        """The similarity of each predicted composite to each actual one. (B, N) → (B, N, N)"""
+        composites = seen = self.composites(ids)
+        if self.reading.hide_target:
+            seen = composites * ~self.targets(ids, phase)[:, None]
+        predictions = self.context_attention(seen) @ seen
+        return predictions @ composites.mT
+
+    def targets(self, ids: Tensor, phase: int) -> Tensor:
+        places = torch.arange(ids.shape[1], device=ids.device)
+        every = min(self.HIDE_EVERY, len(places)) if self.reading.hide_target else 1
+        return (places + phase) % every == 0
+
+    def loss(self, ids: Tensor, phase: int = 0) -> Tensor:
+        """Equation (9): cross-entropy of picking each word out of its own window."""
+        similarity = self(ids, phase)
+        places = torch.arange(ids.shape[1], device=ids.device)
+        if self.reading.mask_repeats:
+            repeats = (ids[:, :, None] == ids[:, None]) & (places[:, None] != places)
+            similarity = similarity.masked_fill(repeats, -torch.inf)
+        targets = self.targets(ids, phase)
+        return cross_entropy(similarity[:, targets].flatten(0, 1), places[targets].repeat(len(ids)))
+
+    def settings(self) -> dict[str, Any]:
+        return asdict(self.reading)
+
+    @classmethod
+    def from_settings(cls, base: Tensor, n_senses: int, settings: dict[str, Any]) -> Self:
+        return cls(base, n_senses, Reading(**settings))
+
+    def windows(self, ids: np.ndarray, positions: np.ndarray) -> Tensor:
+        rows = contexts(ids, positions, 10, np.zeros(len(self.base), bool), True)
+        return torch.as_tensor(rows, device=self.base.device)
+
+    def sense_probabilities(self, windows: Tensor) -> Tensor:
+        """The sense weights of each row's middle word; −1 pads a row. (B, N) → (B, n)"""
+        words, where = windows.clamp_min(0).unique(return_inverse=True)
+        Y = self.sense_convolution(self.senses(words))[where]
+        middle, n = windows.shape[1] // 2, Y.shape[2]
+        a0 = _normalised(self.sense_norm, Y.flatten(1, 2) @ Y[:, middle].mT).unflatten(1, (-1, n))
+        a0[windows < 0] = -torch.inf
+        barred = torch.eye(n, device=a0.device).bool() | (not self.reading.own_senses)
+        a0[:, middle].masked_fill_(barred, -torch.inf)
+        return a0.amax(dim=(1, 2)).clamp_min(-1e9).softmax(dim=-1)
+
+
+def _normalised(norm: nn.Module, attention: Tensor) -> Tensor:
+    """Batch normalisation with one mean and one variance for all entries."""
+    return norm(attention.flatten(1).unsqueeze(1)).view(attention.shape)

@@ -1,0 +1,109 @@
+"""Our sense model: half of a window chooses a sense, which must then predict the other half.
+
+Shapes: G words, U uses of each, N places in a window, n senses a word, d dimensions.
+"""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding, embedding_bag, glu, normalize, pad
+
+from lexsense.senses.network import SenseNetwork
+from lexsense.text.occurrences import PAD, contexts
+
+REACH = 10
+RETIRED = -1e4  # the prior of a sense that was merged into another
+
+
+class SenseMixture(SenseNetwork):
+    KIND, USES_DESCRIBED = "mixture", 100
+    CHOICE_TEMPERATURE, PREDICTION_TEMPERATURE = 0.12, 0.2
+    SHRINKAGE = 0.05  # an offset must earn its length
+    RELEVANCE = 3.0  # how strongly a word's senses draw attention to context words like them
+    rarity: Tensor
+    closeness: Tensor
+
+    def __init__(self, base: Tensor, n_senses: int = 4, rarity: Tensor | None = None) -> None:
+        """`rarity` weighs each word as context; a window steps over words of weight 0."""
+        super().__init__(base, n_senses, offset_scale=0.02)
+        self.register_buffer("rarity", torch.ones(len(base)) if rarity is None else rarity)
+        distance = torch.arange(-REACH, REACH + 1.0).abs()
+        self.register_buffer("closeness", torch.where(distance > 0, distance**-0.75, 0))
+        self.prior = nn.Parameter(torch.zeros(len(base), n_senses))
+        self.convolution = nn.Conv1d(base.shape[1], 2, kernel_size=3, padding=1)
+
+    def live(self) -> np.ndarray:
+        return (self.prior > RETIRED / 2).cpu().numpy()
+
+    def windows(self, ids: np.ndarray, positions: np.ndarray) -> Tensor:
+        rows = contexts(ids, positions, REACH, (self.rarity == 0).cpu().numpy(), False)
+        return torch.as_tensor(rows, device=self.base.device)
+
+    def gate(self, windows: Tensor) -> Tensor:
+        """A gated convolution over the window, blind to its middle word. (B, N) → (B, N)"""
+        slots = pad(windows - PAD, (1, 1))
+        slots[:, REACH + 1] = 0
+        # Two output channels: cheaper to apply each tap to the vocabulary than to every window.
+        taps = pad(self.convolution.weight.permute(2, 0, 1) @ self.base.T, (1, 0)).mT.contiguous()
+        left, middle, right = slots[:, :-2], slots[:, 1:-1], slots[:, 2:]
+        AB = embedding(left, taps[0]) + embedding(middle, taps[1]) + embedding(right, taps[2])
+        return glu(AB + self.convolution.bias)[..., 0]  # type: ignore[operator]
+
+    def weights(self, windows: Tensor) -> Tensor:
+        """Rare words and near words count most. (..., N) → (..., N)"""
+        return (windows != PAD) * self.rarity[windows] * self.closeness
+
+    def context_attention(self, windows: Tensor) -> Tensor:
+        """The weights, times the gate, times each word's likeness to a sense of the target."""
+        senses = normalize(self.senses(windows[:, REACH]), dim=-1)
+        nearest = (senses @ embedding(windows.clamp_min(0), self.base).mT).amax(dim=1)
+        return self.weights(windows) * (self.gate(windows) + self.RELEVANCE * nearest).exp()
+
+    def context(self, windows: Tensor, weights: Tensor) -> Tensor:
+        """The weighted mean of the context words' base vectors. (..., N) → (..., d)"""
+        weights = (weights / weights.sum(dim=-1, keepdim=True).clamp_min(1e-9)).flatten(0, -2)
+        ids = windows.clamp_min(0).flatten(0, -2)
+        means = embedding_bag(ids, self.base, per_sample_weights=weights, mode="sum")
+        return means.unflatten(0, windows.shape[:-1])
+
+    def sense_attention(self, dots: Tensor, context: Tensor, prior: Tensor) -> Tensor:
+        """Log probabilities of senses, from their `dots` (G, n, U) with `context` (G, U, d)."""
+        cosines = dots / context.norm(dim=-1).clamp_min(1e-9)[:, None]
+        return (cosines / self.CHOICE_TEMPERATURE + prior[..., None]).log_softmax(dim=1)
+
+    def sense_probabilities(self, windows: Tensor) -> Tensor:
+        """In use, the whole window chooses a sense for its middle word. (B, N) → (B, n)"""
+        words = windows[:, REACH]
+        context = self.context(windows, self.context_attention(windows))[:, None]
+        dots = normalize(self.senses(words), dim=-1) @ context.mT
+        return self.sense_attention(dots, context, self.prior[words]).exp()[..., 0]
+
+    def halves(self, windows: Tensor) -> Tensor:
+        """Masks that deal each window's words into two piles. (G, U, N) → (G, 2U, N)"""
+        first = torch.rand(windows.shape, device=windows.device) < 0.5
+        return torch.cat([first, ~first], dim=1)
+
+    def loss(
+        self, offsets: Tensor, prior: Tensor, windows: Tensor, rivals: Tensor, gated: bool = False
+    ) -> Tensor:
+        """For G words' `offsets` (G, n, d) and `windows` (G, U, N), against random `rivals`."""
+        senses = normalize(self.base[windows[:, 0, REACH], None] + offsets, dim=-1)
+        rival_scores = senses @ self.base[rivals].T / self.PREDICTION_TEMPERATURE
+        log_partition = rival_scores.logsumexp(dim=-1, keepdim=True) - math.log(len(rivals))
+
+        twice = windows.repeat(1, 2, 1)
+        weights = self.weights(windows).repeat(1, 2, 1) * self.halves(windows)
+        context = self.context(twice, weights)
+        dots = senses @ context.mT
+        has_words = weights.any(dim=-1).unsqueeze(1)
+        log_fit = (dots / self.PREDICTION_TEMPERATURE - log_partition) * has_words
+        other_half_fit = log_fit.roll(windows.shape[1], dims=2)
+        if gated:  # only the choosing half: a gate on the predicted half could pick easy words
+            gate = self.gate(windows.flatten(0, 1)).view(windows.shape).repeat(1, 2, 1)
+            context = self.context(twice, weights * gate.exp())
+            dots = senses @ context.mT
+        choice = self.sense_attention(dots, context, prior)
+        size = offsets.square().sum(dim=(1, 2)).mean()
+        return -(choice + other_half_fit).logsumexp(dim=1).mean() + self.SHRINKAGE / 2 * size

@@ -1,0 +1,1 @@
+"""Files, checkpoints and the machine: what every step needs."""

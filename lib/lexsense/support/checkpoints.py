@@ -1,0 +1,127 @@
+"""Training that can stop between two steps, and go on later to the same result."""
+
+import hashlib
+import json
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from lexsense.errors import LexsenseError
+from lexsense.support.estimator import Estimator
+from lexsense.support.files import DAMAGE, PathLike, replacing
+
+SECONDS_APART = 30.0
+
+
+def fingerprint(*parts: object) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, sparse.csr_array):
+            part = fingerprint(part.data, part.indices, part.indptr)
+        digest.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
+        digest.update(b"\0")
+    return digest.hexdigest()[:20]
+
+
+class Progress:
+    """One call of `fit`. Inside `with`, Ctrl-C ends `steps` early, and is raised on leaving.
+
+    Its checkpoint is named after the settings and `inputs`, so no other run can resume from it.
+    """
+
+    def __init__(self, folder: PathLike | None, estimator: Estimator, *inputs: object) -> None:
+        self.path, self.interrupted, self._handles_ctrl_c = None, False, False
+        settings = estimator.get_params() | {"verbose": None, "threads": None}
+        if folder is not None and settings["random_state"] is not None:
+            key = fingerprint(version("lexsense"), settings, *inputs)
+            self.path = Path(folder, f"{type(estimator).__name__}-{key}.checkpoint")
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+
+    def __enter__(self) -> Self:
+        usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if usual and threading.current_thread() is threading.main_thread():
+            self._handles_ctrl_c = True
+            signal.signal(signal.SIGINT, self._note_interrupt)
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if self._handles_ctrl_c:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        if error is None and self.interrupted:
+            raise KeyboardInterrupt
+        if error is None and self.path:
+            self.path.unlink(missing_ok=True)
+
+    def _note_interrupt(self, *_: object) -> None:
+        self.interrupted = True
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a second one does not wait
+
+    def steps(self, total: int, **state: Any) -> Iterator[int]:
+        """The steps left to take. `state` is all that they change, and is restored in place.
+
+        It may hold arrays, tensors, lists and random generators.
+        """
+        saved_at = time.monotonic()
+        for step in range(self._restore(state), total):
+            yield step
+            stopping = self.interrupted
+            due = stopping or time.monotonic() - saved_at >= SECONDS_APART
+            if self.path and due and step + 1 < total:  # so a resumed run has a step to take
+                self._save(self.path, step + 1, state)
+                saved_at = time.monotonic()
+            if stopping:
+                return
+
+    @staticmethod
+    def _save(path: Path, done: int, state: dict[str, Any]) -> None:
+        arrays = {name: _frozen(live) for name, live in state.items()}
+        try:
+            with replacing(path) as scratch, scratch.open("wb") as file:
+                np.savez(file, done=done, allow_pickle=False, **arrays)
+        except LexsenseError as error:
+            warnings.warn(f"{error} Training goes on without it.", stacklevel=3)
+
+    def _restore(self, state: dict[str, Any]) -> int:
+        if self.path is None:
+            return 0
+        try:
+            with self.path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+                saved = {name: archive[name] for name in ("done", *state)}
+        except (OSError, *DAMAGE):
+            return 0
+        for name, live in state.items():
+            _thaw(saved[name], live)
+        return int(saved["done"])
+
+
+def _frozen(live: Any) -> np.ndarray:
+    match live:
+        case np.ndarray():
+            return live
+        case np.random.Generator():
+            return _frozen([live.bit_generator.state])
+        case list():
+            return np.array(json.dumps(live, default=np.ndarray.tolist).encode())
+    return (live.get_state() if hasattr(live, "get_state") else live.detach().cpu()).numpy()
+
+
+def _thaw(saved: np.ndarray, live: Any) -> None:
+    match live:
+        case np.ndarray():
+            live[...] = saved
+        case np.random.Generator():
+            (live.bit_generator.state,) = json.loads(saved.item())
+        case list():
+            live[:] = json.loads(saved.item())
+        case _ if hasattr(live, "get_state"):  # torch's generator; KbEMF must not import torch
+            live.set_state(live.get_state().new_tensor(saved))
+        case _:
+            live.data.copy_(live.new_tensor(saved))

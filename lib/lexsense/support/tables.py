@@ -1,0 +1,116 @@
+"""Small tables of words, as people type them or as spreadsheets save them."""
+
+import csv
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lexsense.errors import LexsenseError
+from lexsense.support.files import PathLike, open_text, replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = tuple[int, list[str]]
+Pair = tuple[str, str, float]
+
+_SCORE_HEADINGS = ("simlex", "score", "weight", "sim", "human", "mean", "rating")
+_SPOILT_NUMBER = re.compile(r"nan|-?inf(inity)?|n/?a|null|#.+|.*\d[.,]\d.*", re.IGNORECASE)
+# What a spreadsheet would take for a formula, a number, a date or a truth value.
+_NOT_TEXT = re.compile(r"(?i)\s*[-=+@'＝＋－＠]|[\t\r]|(\.?\d[-+\d.,:/%e ]*|true|false)$")
+
+
+def write_csv(table: "pd.DataFrame", path: PathLike) -> None:
+    """Save a table for a spreadsheet. Text that it would not keep as text gains a leading '."""
+
+    def as_text(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and _NOT_TEXT.match(cell) else cell
+
+    labelled = any(table.index.names) or table.index.dtype.kind != "i"
+    safe = (table.reset_index() if labelled else table).rename(columns=as_text)
+    safe = safe.apply(lambda column: column.map(as_text) if column.dtype.kind == "O" else column)
+    with replacing(path) as scratch:  # Excel reads UTF-8 only after a byte-order mark
+        safe.to_csv(scratch, index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC)
+
+
+def read_rows(path: PathLike, encoding: str) -> list[Row]:
+    """Each line's number and cells, without comments, empty rows or empty cells at the ends."""
+    with open_text(path, encoding) as file:
+        spaced = (line.replace("\xa0", " ").strip("\n ") for line in file)
+        lines = [(n, line) for n, line in enumerate(spaced, 1) if line.strip()]
+    lines = [(n, line) for n, line in lines if not line.lstrip('"').startswith(("#", "sep="))]
+    # The first mark that most lines have. Commas come last: they may be decimal commas.
+    votes = Counter(mark for _, line in lines for mark in "\t;|," if mark in line)
+    separator = next((mark for mark in "\t;|," if votes[mark] >= len(lines) / 2), " ")
+    try:
+        return list(_split(lines, separator))
+    except csv.Error as error:
+        raise LexsenseError(f"Cannot read {path} as a table: {error}.") from None
+
+
+def _split(lines: list[tuple[int, str]], separator: str) -> Iterator[Row]:
+    for number, line in lines:
+        parsed = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        cells = [cell.strip() for cell in parsed]
+        if filled := [index for index, cell in enumerate(cells) if cell]:
+            yield number, cells[filled[0] : filled[-1] + 1]
+
+
+def as_number(cell: str) -> float | None:
+    """The value of 7.35 or 7,35, and None for anything else, the word "infinity" included."""
+    try:
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def looks_rated(cells: list[str]) -> bool:
+    numbers = sum(as_number(cell) is not None for cell in cells)
+    return numbers >= 1 and len(cells) - numbers >= 2
+
+
+def rated_pairs(rows: list[Row], path: PathLike) -> dict[int, Pair]:
+    """Two words and a number for each line, below any title and header."""
+    sound = next((i for i, (_, cells) in enumerate(rows) if looks_rated(cells)), None)
+    if sound is None:
+        raise LexsenseError(f"{path} has no row with two words and a number.")
+    width, header, start = len(rows[sound][1]), [], sound
+    for above in reversed(range(sound)):  # a first row with a bad number is not a header
+        if len(cells := rows[above][1]) == width:
+            if not any(map(_SPOILT_NUMBER.fullmatch, cells)):
+                header, start = cells, above + 1
+                break
+            start = above
+    first, second, score = _columns(rows[sound], header, path)
+    pairs = {}
+    for number, cells in rows[start:]:
+        if cells == header:
+            continue
+        value = as_number(cells[score]) if len(cells) == width else None
+        if value is None or not cells[first] or not cells[second]:
+            raise LexsenseError(
+                f"{path}, line {number}: expected two words and a number in {width} columns, "
+                f"found {' | '.join(cells)[:60]!r}."
+            )
+        pairs[number] = cells[first], cells[second], value
+    return pairs
+
+
+def _columns(row: Row, header: list[str], path: PathLike) -> tuple[int, int, int]:
+    number, cells = row
+    words = [i for i, cell in enumerate(cells) if as_number(cell) is None]
+    numbers = [i for i in range(len(cells)) if i not in words]
+    candidates = [i for i in numbers if i > words[1]] or numbers  # a leading one numbers the rows
+    if len(candidates) > 1 and header:
+        named = (i for key in _SCORE_HEADINGS for i in candidates if key in header[i].lower())
+        candidates = next(([i] for i in named), candidates)
+    if len(candidates) > 1:
+        raise LexsenseError(
+            f"{path}, line {number}: several columns could be the rating; head one 'score' "
+            "(a decimal comma needs quotes or another separator)."
+        )
+    return words[0], words[1], candidates[0]

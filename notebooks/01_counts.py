@@ -32,9 +32,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
-from book import plots, shared, word_views
+from book import plots, shared
 from book.display import plain, say, show
 from book.explorer import box, explore, slider
+from book.views import word_views
 from lexsense import Corpus, WordVectors, count_pairs, tokenize
 from lexsense.text.cooccurrence import keep_probability
 from lexsense.text.occurrences import Uses
@@ -81,7 +82,7 @@ toy_counts(window=2).loc[["cats"]]
 # ## A real corpus, and its vocabulary
 #
 # All chapters read the same corpus. To use Text8 or your own text instead, change `CORPUS` in
-# `book/settings.py` and restart the kernel. Chapter 11 is about your own text.
+# `research/settings.py` and restart the kernel. Chapter 11 is about your own text.
 
 # %%
 corpus = shared.corpus()

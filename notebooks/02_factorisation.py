@@ -28,10 +28,12 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
-from book import models, plots, shared, word_views
+from book import plots, shared
 from book.display import say, show
 from book.explorer import explore, slider
+from book.views import word_views
 from lexsense import Corpus, WordVectors, count_pairs
+from research import fitting
 
 # %% [markdown]
 # ## A guessing game
@@ -152,7 +154,7 @@ explore(
 
 # %%
 counts = shared.counts()
-model = models.fit_vectors(shared.kbemf(gamma=0, context_power=1.0), counts)
+model = fitting.fit_vectors(shared.kbemf(gamma=0, context_power=1.0), counts)
 
 X, n = counts.matrix, counts.matrix.sum(axis=1)
 picked = rng.choice(X.nnz, 300_000)

@@ -29,9 +29,10 @@ import pandas as pd
 import torch
 from nltk.corpus import wordnet
 
-from book import plots, shared, word_views
+from book import plots, shared
 from book.display import say, show, source
 from book.explorer import box, explore, switch
+from book.views import word_views
 from lexsense import wordnet_lexicon
 from lexsense.kbemf.objective import constraint_matrix
 from lexsense.lexicon.wordnet import PAPER_RELATIONS

@@ -30,12 +30,15 @@ import pandas as pd
 import torch
 from scipy.special import comb, expit, softmax
 
-from book import kbemf_runs, models, plots, shared, word_views
+from book import plots, shared
 from book.display import say, show, source
 from book.explorer import explore, slider
+from book.views import word_views
 from lexsense import Counts, KbEMF, WordVectors, wordnet_lexicon
 from lexsense.kbemf import exact, scalable
 from lexsense.kbemf.exact import ExactObjective
+from research import fitting
+from research.methods import kbemf_curves
 
 # %%
 counts = shared.counts()
@@ -213,7 +216,7 @@ difference of {abs(quick / slow - 1):.3%}.""")
 
 # %%
 curves = pd.concat(
-    {f"γ = {g}": kbemf_runs.loss_curve(shared.kbemf(gamma=g), counts, S) for g in (0, 1)}
+    {f"γ = {g}": kbemf_curves.loss_curve(shared.kbemf(gamma=g), counts, S) for g in (0, 1)}
 )
 show(
     plots.lines({name: column.unstack(0) for name, column in curves.items()}, marker="o"),
@@ -223,7 +226,7 @@ show(
 )
 
 # %%
-fits = {g: models.fit_vectors(shared.kbemf(gamma=g), counts, S) for g in (0, 0.3, 1, 3, 10, 30)}
+fits = {g: fitting.fit_vectors(shared.kbemf(gamma=g), counts, S) for g in (0, 0.3, 1, 3, 10, 30)}
 
 
 def nearest(gamma, word):
@@ -276,7 +279,7 @@ for matrix, scores in sweep.items():
 # the dictionary showing through, not better vectors in general. We can look, at $W$.
 
 # %%
-kbemf_runs.linked_and_unlinked({f"γ = {g}": only_W[g] for g in (0, 1, 10)}, S)
+kbemf_curves.linked_and_unlinked({f"γ = {g}": only_W[g] for g in (0, 1, 10)}, S)
 
 # %% [markdown]
 # The gain *within* each column can be smaller than the gain on the whole test. The rest comes from lifting

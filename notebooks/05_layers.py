@@ -36,9 +36,10 @@ import pandas as pd
 import torch
 from torch.nn.functional import pad
 
-from book import plots, sense_views, shared
+from book import plots, shared
 from book.display import plain, say, show, source
 from book.explorer import box, explore
+from book.views import sense_views
 from lexsense import HAGCNM
 from lexsense.senses.hagcnm.network import GatedConvolution
 

@@ -30,10 +30,13 @@ import pandas as pd
 import torch
 from scipy.special import log_softmax
 
-from book import controls, plots, recorded, sense_views, shared
+from book import plots, shared
 from book.display import say, show
 from book.explorer import explore, slider
+from book.results import sense_tables
+from book.views import sense_views
 from lexsense import Reading
+from research.datasets import scrambled
 
 # %% [markdown]
 # ## The paper's recipe
@@ -100,7 +103,7 @@ networks = {
     "trained layers, untrained offsets": reset,
 }
 found = pd.DataFrame(
-    {name: controls.perplexities(m, trained.held_out_) for name, m in networks.items()}
+    {name: scrambled.perplexities(m, trained.held_out_) for name, m in networks.items()}
 ).T
 found.round(1).rename_axis(columns="perplexity on")
 
@@ -124,9 +127,9 @@ for name, text, reading in [
     ("target hidden", "real", Reading(hide_target=True)),
     ("attention without softmax", "random", Reading(context_softmax=False)),
 ]:
-    corpus = controls.rewrite(shared.corpus(), shared.base_vectors(), text, tokens)
+    corpus = scrambled.rewrite(shared.corpus(), shared.base_vectors(), text, tokens)
     fits[name, text] = shared.paper_senses(corpus, tokens=tokens, reading=reading, focus=[]).model_
-    runs[name, text] = controls.perplexities(fits[name, text], trained.held_out_)
+    runs[name, text] = scrambled.perplexities(fits[name, text], trained.held_out_)
 pd.DataFrame(runs).T.round(1).rename_axis(index=["reading", "trained on"], columns="perplexity on")
 
 # %%
@@ -171,7 +174,7 @@ for d in (100, 200):
 # %%
 network = trained.model_.network
 with torch.no_grad():
-    nonsense = controls.scramble(trained.held_out_, "shuffled", len(network.base))
+    nonsense = scrambled.scramble(trained.held_out_, "shuffled", len(network.base))
     composites = network.composites(torch.tensor(nonsense))
     attention, likeness = network.context_attention(composites), composites @ composites.mT
 others = ~torch.eye(nonsense.shape[1], dtype=torch.bool)
@@ -203,7 +206,7 @@ say(f"""In windows of shuffled words, the inner product of a target with the oth
 # to a twentieth, and the held-out loss has all but stopped falling. The tables call this run *converged*.
 
 # %%
-long_run = recorded.convergence()
+long_run = sense_tables.convergence()
 last = long_run["held-out windows"].iloc[[-4, -1]]
 show(
     plots.lines({"perplexity": long_run}),
@@ -217,7 +220,7 @@ show(
 # differ only in their seed, and show how much is noise.
 
 # %%
-readings = recorded.readings()
+readings = sense_tables.readings()
 readings
 
 # %%
@@ -229,7 +232,7 @@ favourite sense takes at least {readings["largest share (%)"].min():.0f}% of its
 # Last, the controls at that larger size.
 
 # %%
-recorded.controls()
+sense_tables.controls()
 
 # %% [markdown]
 # Even the converged network cannot tell English from shuffled text. Without the softmax, a network trained on

@@ -25,9 +25,10 @@
 # %%
 import pandas as pd
 
-from book import plots, sense_views, shared
+from book import plots, shared
 from book.display import plain, say, show
 from book.explorer import box, explore, slider
+from book.views import sense_views
 from lexsense import plot_drift
 from lexsense.vectors.word_vectors import unit
 

@@ -27,10 +27,13 @@ from functools import partial
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from book import ladder, plots, recorded, sense_views, shared
+from book import plots, shared
 from book.display import plain, say, show, show_recorded, source
 from book.explorer import box, explore
+from book.results import sense_tables
+from book.views import sense_views
 from lexsense import SenseMixture
+from research.methods import ablation
 
 # %% [markdown]
 # ## A ruler that needs no labels
@@ -57,10 +60,10 @@ results = {}
 
 def climb(*rungs):
     for rung in rungs:
-        results[rung] = ladder.measure(rung, made, vectors)
+        results[rung] = ablation.measure(rung, made, vectors)
     live = pd.DataFrame(results).T.tail(len(rungs) + 1)  # with the rung before, to compare
     return pd.concat(
-        {"made-up words, live": live, "CoarseWSD, recorded": recorded.ladder().loc[live.index]},
+        {"made-up words, live": live, "CoarseWSD, recorded": sense_tables.ladder().loc[live.index]},
         axis=1,
     )
 
@@ -155,7 +158,7 @@ show_recorded("ladder")
 # model. This table gives the change in the mean over three seeds, and on how many seeds the ARI fell.
 
 # %%
-recorded.removals()
+sense_tables.removals()
 
 # %% [markdown]
 # Weighing the context matters most for accuracy, and the prior for ARI. The split window and shrinkage add
@@ -191,10 +194,10 @@ explore(
 # gives the twelve words more steps.
 
 # %%
-recorded.test_scores()
+sense_tables.test_scores()
 
 # %%
-recorded.test_by_word()
+sense_tables.test_by_word()
 
 # %% [markdown]
 # k-means on averaged contexts is a strong baseline, and takes ten lines. Any sense model should be shown
@@ -204,7 +207,7 @@ recorded.test_by_word()
 # on those finds senses well.
 
 # %%
-say(recorded.bert_verdict())
+say(sense_tables.bert_verdict())
 
 # %% [markdown]
 # What our model offers is that it learns from your text alone, in any language or jargon, and that its senses
@@ -213,7 +216,7 @@ say(recorded.bert_verdict())
 # SCWS (Huang et al. 2012) is a second test: people rated the similarity of two words, each shown in a sentence.
 
 # %%
-recorded.scws()
+sense_tables.scws()
 
 # %% [markdown]
 # This one is not a success. Whitening costs our base vectors several points, and training only wins them
@@ -226,10 +229,10 @@ recorded.scws()
 # Here are two words under three seeds, with no focus. The numbering is arbitrary; look for the same groups.
 
 # %%
-recorded.neighbours()
+sense_tables.neighbours()
 
 # %%
-agreement = recorded.seed_agreement()
+agreement = sense_tables.seed_agreement()
 say(f"""Two seeds' tags agree with a mean ARI of {agreement.mean():.2f}, from {agreement.min():.2f} for
 *{agreement.idxmin()}* to {agreement.max():.2f} for *{agreement.idxmax()}*. Above, the seeds agree on the meanings of
 *bank*, and differ in how they cut up finance.""")
@@ -260,7 +263,7 @@ show(
 # %%
 for place, table in {
     "On this corpus": scores,
-    "On Wikipedia (recorded)": recorded.load("pseudowords"),
+    "On Wikipedia (recorded)": sense_tables.load("pseudowords"),
 }.items():
     median = table.groupby("kind")["separation"].median()
     say(f"""- {place}, a merged word outscores a word with one meaning
@@ -318,7 +321,7 @@ for place, table in {
 #
 # <details><summary>A start</summary>
 #
-# `book/pseudowords.py` picks the least alike of three words; make it pick the most alike. Real senses are often
+# `research/datasets/pseudowords.py` picks the least alike of three words; make it pick the most alike. Real senses are often
 # related too, so the unrelated pairs of this chapter are the easy case.
 #
 # </details>

@@ -28,14 +28,18 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from book import bootstrap, constraints, items, models, plots, shared, word_views
+from book import plots, shared
 from book.display import say, show
 from book.explorer import box, explore
+from book.views import word_views
 from lexsense import WordVectors, score_analogies, score_pairs, wordnet_lexicon
+from research import bootstrap, fitting
+from research.datasets import word_benchmarks
+from research.methods import constraints
 
 counts, vectors = shared.counts(), shared.base_vectors()
 S = wordnet_lexicon(counts.words)
-pulled = models.fit_vectors(shared.kbemf(gamma=1), counts, S).vectors_
+pulled = fitting.fit_vectors(shared.kbemf(gamma=1), counts, S).vectors_
 
 # %% [markdown]
 # ## What each test asks
@@ -56,7 +60,9 @@ pulled = models.fit_vectors(shared.kbemf(gamma=1), counts, S).vectors_
 
 # %%
 ratings = {
-    name: pd.Series({" – ".join(sorted([a, b])): rating for a, b, rating in items.pairs(name)})
+    name: pd.Series(
+        {" – ".join(sorted([a, b])): rating for a, b, rating in word_benchmarks.pairs(name)}
+    )
     for name in ("WS353", "SimLex")
 }
 both = pd.DataFrame(ratings).dropna()
@@ -69,12 +75,12 @@ both.sort_values("SimLex").T
 # cosines, and correlate the two lists. So only the order of the cosines counts.
 
 # %%
-people = np.array([rating for _, _, rating in items.pairs("WS353")])
-cosines = items.similarities(vectors, "WS353")
+people = np.array([rating for _, _, rating in word_benchmarks.pairs("WS353")])
+cosines = word_benchmarks.similarities(vectors, "WS353")
 known = ~np.isnan(cosines)
 rho = 100 * np.corrcoef(rankdata(cosines[known]), rankdata(people[known]))[0, 1]
 
-assert np.isclose(rho, score_pairs(vectors, items.pairs("WS353")).value)
+assert np.isclose(rho, score_pairs(vectors, word_benchmarks.pairs("WS353")).value)
 say(f"Our base vectors know {known.sum()} of WS353's pairs, and score {rho:.1f} on them.")
 
 # %% [markdown]
@@ -114,7 +120,7 @@ show(
 # %%
 def replicates(model, test):
     """The score on the test itself, then on each of 2,000 resamples."""
-    return items.replicates(items.similarities(model, test), test)
+    return word_benchmarks.replicates(word_benchmarks.similarities(model, test), test)
 
 
 rows = {}
@@ -137,7 +143,7 @@ pd.DataFrame(rows, ["score", "from", "to"]).T.round(1)
 # analogy, they would also have been rivals for the answer. Let us delete words, and change no vector.
 
 # %%
-asked, found = items.questions(), {}
+asked, found = word_benchmarks.questions(), {}
 for size in np.geomspace(1000, len(vectors), 6).round().astype(int):
     found[size] = score_analogies(vectors, asked[[*"abcd"]].to_numpy(), max_words=size)
 sizes = pd.Index(found, name="words kept")
@@ -207,7 +213,7 @@ explore(
 # The total also hides what it is made of.
 
 # %%
-asked = asked.assign(right=100 * items.hits(vectors))
+asked = asked.assign(right=100 * word_benchmarks.hits(vectors))
 sections = asked.groupby(["kind", "section"], sort=False)["right"].agg(["size", "count", "mean"])
 sections.set_axis(["questions", "covered", "right (%)"], axis=1).round(1)
 
@@ -229,7 +235,7 @@ Drawing the pairs gives ±{(high - low) / 2:.1f}, which is what this book report
 # the baseline's as they come, may be reporting only that.
 
 # %%
-fit = models.fit_vectors(shared.kbemf(gamma=0), counts)
+fit = fitting.fit_vectors(shared.kbemf(gamma=0), counts)
 matrices = {"W": fit.W_, "W + C": fit.W_ + fit.C_}
 matrices |= {f"{name}, centred": M - M.mean(axis=0) for name, M in matrices.items()}
 shared.scores({name: WordVectors(counts.words, M) for name, M in matrices.items()})
@@ -245,7 +251,7 @@ chosen_on = rng.permutation(353) < 65
 
 
 def two_scores(model):
-    found = items.similarities(model, "WS353")
+    found = word_benchmarks.similarities(model, "WS353")
     return [bootstrap.spearman(found[part], people[part], 0)[0] for part in (chosen_on, ~chosen_on)]
 
 
@@ -280,7 +286,7 @@ had no say. The HAGCNM paper chose its settings on the analogy test that it repo
 # <details><summary>Answer</summary>
 #
 # ```python
-# before, after = (bootstrap.accuracy(items.hits(model), asked) for model in (vectors, pulled))
+# before, after = (bootstrap.accuracy(word_benchmarks.hits(model), asked) for model in (vectors, pulled))
 # gain, low, high = bootstrap.interval(after - before)
 # print(f"{gain:+.1f} points, from {low:+.1f} to {high:+.1f}")
 # assert low <= gain <= high

@@ -24,12 +24,13 @@
 # this size*. These are the texts.
 
 # %%
-from book import findings, verdicts
 from book.display import say, show_recorded, source
 from book.explorer import explore, menu, slider
-from experiments.record import load
+from book.results import paper_tables
+from research import verdicts
+from research.records import load
 
-findings.sizes()
+paper_tables.sizes()
 
 # %% [markdown]
 # ## The rule
@@ -52,12 +53,12 @@ source(verdicts.judge_part, verdicts.judge_claim)
 
 # %%
 say(f"**{verdicts.tally(load('scorecard'))}**")
-findings.scorecard()
+paper_tables.scorecard()
 
 # %%
 explore(
     "evidence",
-    findings.evidence,
+    paper_tables.evidence,
     """Pick a claim to see all its parts. The black mark is the bound, the claim's side is to its right, and grey is the
     margin. Which verdicts change if you distrust a single seed more, or less?""",
     claim=menu("Claim", list(verdicts.CLAIMS)[3:], "H7"),
@@ -76,7 +77,7 @@ explore(
 
 # %%
 show_recorded("baselines")
-findings.baselines()
+paper_tables.baselines()
 
 # %% [markdown]
 # EMF does more than match skip-gram: it is about 6 points ahead on analogies, and 16 ahead of the SVD. The two share one loss, so read the
@@ -85,7 +86,7 @@ findings.baselines()
 
 # %%
 show_recorded("gamma")
-findings.lexicon_gains()
+paper_tables.lexicon_gains()
 
 # %% [markdown]
 # The scores rise with γ and then fall, as K4 says. But the best that KbEMF does for SimLex is 3 points, and retrofitting, which takes a
@@ -105,7 +106,7 @@ show_recorded("relations")
 
 # %%
 show_recorded("apple_paper")
-findings.scorecard_parts("H1", "H2")
+paper_tables.scorecard_parts("H1", "H2")
 
 # %% [markdown]
 # Each of the four bases counts as one run. The single vector is nearer to the computers on all of them, and between the two groups on all
@@ -122,14 +123,14 @@ show_recorded("apple")
 # The paper's model and ours (chapter 8) have separate columns. First the small corpus, then the large one.
 
 # %%
-findings.sense_table("small")
+paper_tables.sense_table("small")
 
 # %%
-findings.sense_table("large")
+paper_tables.sense_table("large")
 
 # %%
 show_recorded("senses")
-findings.sense_gains()
+paper_tables.sense_gains()
 
 # %% [markdown]
 # The paper reports that training lifts its senses about a point above their base. Here **training lowers them on every base**: on average by about 13
@@ -143,7 +144,7 @@ findings.sense_gains()
 # similar as their *closest* senses. It is worse for both trained models.
 
 # %%
-findings.sense_table("small", best_sense=True)
+paper_tables.sense_table("small", best_sense=True)
 
 # %% [markdown]
 # ## Its Figure 6
@@ -152,7 +153,7 @@ findings.sense_table("small", best_sense=True)
 
 # %%
 show_recorded("sweeps")
-findings.scorecard_parts("H6", "H7", "H8")
+paper_tables.scorecard_parts("H6", "H7", "H8")
 
 # %% [markdown]
 # H6 holds, but look at the dashed line: **every point is below its base**. One sense takes nearly all of a word's uses and wanders off
@@ -163,7 +164,7 @@ findings.scorecard_parts("H6", "H7", "H8")
 # yet its perplexity is no worse: 4.2 against 4.4. So the low perplexity is not the senses' doing.
 
 # %%
-findings.one_sense()
+paper_tables.one_sense()
 
 # %% [markdown]
 # ## Its perplexity
@@ -173,7 +174,7 @@ findings.one_sense()
 
 # %%
 show_recorded("perplexity")
-findings.perplexities()
+paper_tables.perplexities()
 
 # %% [markdown]
 # The gap to the baselines is real, and at 1.24 the better reading comes near the paper's figure; longer training might reach it. But it
@@ -184,7 +185,7 @@ findings.perplexities()
 
 # %%
 show_recorded("ablations")
-findings.ablations()
+paper_tables.ablations()
 
 # %% [markdown]
 # Each change moves accuracy by less than a point, while seeds differ by one or two. We see no sign that the paper's settings are the

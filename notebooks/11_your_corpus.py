@@ -31,10 +31,11 @@ import pandas as pd
 from scipy.stats import chi2_contingency
 
 import lexsense as ls
-from book import data, sense_views
 from book.display import plain, say
 from book.explorer import box, explore
-from book.settings import SIZE
+from book.views import sense_views
+from research.datasets import corpora
+from research.settings import SIZE
 
 # %% [markdown]
 # ## Settings
@@ -42,7 +43,7 @@ from book.settings import SIZE
 # Relative paths start from this notebook's folder. [File formats](../docs/formats.md) lists all that can be read.
 
 # %%
-SETS = data.unseen_text()  # or {"before": "letters/1900", "after": ["a.txt", "b.csv.gz"]}
+SETS = corpora.unseen_text()  # or {"before": "letters/1900", "after": ["a.txt", "b.csv.gz"]}
 COLUMN = None  # the column with the text, in CSV or JSON Lines files
 ENCODING = "utf-8"
 WRAPPED = False  # True if a paragraph runs over several lines

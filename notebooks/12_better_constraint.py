@@ -26,14 +26,18 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from book import closing, constraints, models, plots, shared, word_views
+from book import plots, shared
 from book.display import say, show, show_recorded, source
 from book.explorer import explore, slider
+from book.results import extension_tables
+from book.views import word_views
 from lexsense import constrain, wordnet_lexicon
 from lexsense.kbemf.objective import constraint_matrix
 from lexsense.lexicon.constraint import GAMMA, HOLD
 from lexsense.lexicon.wordnet import RELATIONS
 from lexsense.vectors.word_vectors import unit
+from research import fitting
+from research.methods import constraints
 
 counts, vectors = shared.counts(), shared.base_vectors()
 S_paper = wordnet_lexicon(counts.words)
@@ -60,7 +64,7 @@ def link_cosines(matrix):
 
 before, gains = link_cosines(vectors.matrix), pd.DataFrame()
 for gamma in (1, 10):
-    fitted = models.fit_vectors(shared.kbemf(gamma=gamma), counts, S_paper)
+    fitted = fitting.fit_vectors(shared.kbemf(gamma=gamma), counts, S_paper)
     gains[f"KbEMF, γ = {gamma}"] = link_cosines(fitted.vectors_.matrix) - before
 gains["retrofitting"] = link_cosines(constraints.retrofit(vectors.matrix, S_paper)) - before
 
@@ -152,13 +156,15 @@ explore(
 # was told to link. Brackets give the share of items covered.
 
 # %%
-closing.constraint_scores()
+extension_tables.constraint_scores()
 
 # %%
 show_recorded("constraint")
 
 # %%
-pd.concat({f"{part} items": closing.constraint_gains(part) for part in ("all", "odd")}, axis=1)
+pd.concat(
+    {f"{part} items": extension_tables.constraint_gains(part) for part in ("all", "odd")}, axis=1
+)
 
 # %% [markdown]
 # We set ourselves three targets.
@@ -182,7 +188,7 @@ pd.concat({f"{part} items": closing.constraint_gains(part) for part in ("all", "
 # ## Which parts matter?
 
 # %%
-closing.constraint_scores(removals=True)
+extension_tables.constraint_scores(removals=True)
 
 # %% [markdown]
 # Antonyms give 7.5 points of SimLex, and they are what costs WS353, whose raters think that opposites are related. Sense ranks give 3

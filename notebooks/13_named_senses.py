@@ -27,10 +27,13 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from book import closing, sense_views, shared, tasks
+from book import shared
 from book.display import show_recorded, source
 from book.explorer import box, explore, slider
+from book.results import extension_tables
+from book.views import sense_views
 from lexsense import DocumentVectors, NamedSenses
+from research.datasets import labelled_documents
 
 for synset in wordnet.synsets("spring")[:3] + wordnet.synsets("apple"):
     print(f"{synset.name():14}", synset.definition()[:90])
@@ -79,7 +82,7 @@ explore(
 # Here are four harder words, recorded on Wikipedia. An empty gloss is a free sense.
 
 # %%
-closing.named_labels("apple", "crane", "mole", "seal")
+extension_tables.named_labels("apple", "crane", "mole", "seal")
 
 # %% [markdown]
 # A gloss is the *nearest* synset, which is not always the right one. The model knows no parts of speech, so a noun may get the gloss of
@@ -93,11 +96,11 @@ closing.named_labels("apple", "crane", "mole", "seal")
 # The first three columns are CoarseWSD's test split. The paper's own model is far below them all, at an ARI near 0 (chapter 8).
 
 # %%
-closing.named_scores()
+extension_tables.named_scores()
 
 # %%
 show_recorded("named")
-closing.named_gains()
+extension_tables.named_gains()
 
 # %% [markdown]
 # Our target was to be better on both tests, and **every measure rises, on both bases**. But only two rises are clear of zero: the
@@ -114,7 +117,7 @@ closing.named_gains()
 # senses that fit its context. It is a scikit-learn transformer, so a search can choose between the two.
 
 # %%
-stories = tasks.topics().sample(400, random_state=0)
+stories = labelled_documents.topics().sample(400, random_state=0)
 search = GridSearchCV(
     make_pipeline(DocumentVectors(shared.base_vectors()), RidgeClassifier(0.01)),
     {"documentvectors__idf": [True, False]},
@@ -129,7 +132,7 @@ pd.DataFrame(search.cv_results_)[["param_documentvectors__idf", "mean_test_score
 
 # %%
 show_recorded("classification")
-closing.classification()
+extension_tables.classification()
 
 # %% [markdown]
 # **Senses do not help here.** On both tasks they are level with single vectors, and a little below their own whitened base. Chapter 12's

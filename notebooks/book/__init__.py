@@ -1,0 +1,1 @@
+"""Showing, running and publishing the chapters."""

@@ -11,8 +11,8 @@ from nbclient.exceptions import CellExecutionError
 from tqdm import tqdm
 
 from book.explorer import WIDGET
-from book.settings import ROOT
 from lexsense.support.files import replacing
+from research.settings import ROOT
 
 NOTEBOOKS = ROOT / "notebooks"
 CHAPTERS = sorted(NOTEBOOKS.glob("[0-9]*.py"))

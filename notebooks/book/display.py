@@ -10,8 +10,9 @@ import pandas as pd
 from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
-from book import gallery, plots
-from book.settings import FIGURES
+from book import plots
+from book.results import gallery
+from research.settings import FIGURES
 
 pd.set_option(
     "display.max_colwidth", 220, "display.precision", 3, "display.html.use_mathjax", False

@@ -19,8 +19,8 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from book.display import say
-from book.settings import FIGURES
 from lexsense import LexsenseError
+from research.settings import FIGURES
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 DPI = 80

@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from book import gallery, plots
-from book.sense_views import Film
-from book.settings import ROOT
+from book import plots
+from book.results import gallery
+from book.views.sense_views import Film
+from research.settings import ROOT
 
 INTRODUCTION = """# Figures
 

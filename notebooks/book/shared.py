@@ -7,9 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from book import data, pseudowords
-from book.models import fit_senses, fit_vectors
-from book.settings import CORPUS, FIGURES, ROOT, SIZE, SIZE_NAME
 from lexsense import (
     Corpus,
     Counts,
@@ -25,6 +22,9 @@ from lexsense import (
     score_pairs,
 )
 from lexsense.evaluation.datasets import bundled
+from research.datasets import corpora, pseudowords
+from research.fitting import fit_senses, fit_vectors
+from research.settings import CORPUS, FIGURES, ROOT, SIZE, SIZE_NAME
 
 CORPUS_NAME = {"nltk": "NLTK's English corpora", "text8": "Text8"}.get(CORPUS, Path(CORPUS).name)
 
@@ -32,9 +32,9 @@ CORPUS_NAME = {"nltk": "NLTK's English corpora", "text8": "Text8"}.get(CORPUS, P
 @cache
 def corpus() -> Corpus:
     if CORPUS == "nltk":
-        return Corpus.from_files(data.nltk_text(small=SIZE_NAME == "small"))
+        return Corpus.from_files(corpora.nltk_text(small=SIZE_NAME == "small"))
     return Corpus.from_files(
-        data.text8() if CORPUS == "text8" else ROOT / Path(CORPUS).expanduser()
+        corpora.text8() if CORPUS == "text8" else ROOT / Path(CORPUS).expanduser()
     )
 
 

@@ -13,8 +13,8 @@ from sphinx.cmd.build import build_main
 
 import lexsense
 from book.build import NOTEBOOKS
-from book.settings import ROOT
 from lexsense.support.estimator import Estimator
+from research.settings import ROOT
 
 MATHJAX = Path(sys.prefix, "lib/mathjax/es5/tex-svg-full.js")  # one file, with its fonts inside
 REFERENCES = NOTEBOOKS / "references.md"

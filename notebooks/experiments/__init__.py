@@ -1,0 +1,1 @@
+"""The long runs, which write figures/data."""

@@ -6,28 +6,32 @@ from pkgutil import resolve_name
 
 from joblib import parallel_config
 
-from book.settings import ROOT
 from lexsense import LexsenseError
+from research.settings import ROOT
 
 ALL = {
-    "baselines": "tables:baselines",
-    "gamma": "tables:gamma",
-    "relations": "tables:relations",
-    "kbemf_loss": "tables:kbemf_loss",
-    "senses": "tables:senses",
-    "apple": "apple:main",
-    "sweeps": "tables:sweeps",
-    "ablations": "tables:ablations",
-    "perplexity": "perplexity:main",
-    "scorecard": "claims:main",
-    "paper_trial": "paper_trial:main",
-    "sense_scores": "sense_scores:main",
-    "constraint": "constraint:main",
-    "named": "named:main",
-    "classification": "classification:main",
+    "baselines": "experiments.papers.tables:baselines",
+    "gamma": "experiments.papers.tables:gamma",
+    "relations": "experiments.papers.tables:relations",
+    "kbemf_loss": "experiments.papers.tables:kbemf_loss",
+    "senses": "experiments.papers.tables:senses",
+    "apple": "experiments.papers.apple:main",
+    "sweeps": "experiments.papers.tables:sweeps",
+    "ablations": "experiments.papers.tables:ablations",
+    "perplexity": "experiments.papers.perplexity:main",
+    "scorecard": "experiments.papers.claims:main",
+    "paper_trial": "experiments.senses.paper_trial:main",
+    "sense_scores": "experiments.senses.sense_scores:main",
+    "constraint": "experiments.extensions.constraint:main",
+    "named": "experiments.extensions.named:main",
+    "classification": "experiments.extensions.classification:main",
 }
 # The first downloads a model, and the others need an idle machine.
-EXPERIMENTS = ALL | {"bert": "bert:main", "speed": "speed:main", "latency": "latency:main"}
+EXPERIMENTS = ALL | {
+    "bert": "experiments.senses.bert:main",
+    "speed": "experiments.timing.speed:main",
+    "latency": "book.latency:main",
+}
 
 
 def main() -> None:
@@ -49,7 +53,7 @@ def main() -> None:
         try:
             for name in arguments.names or ALL:
                 print(f"Computing {name}…", flush=True)
-                resolve_name(f"experiments.{EXPERIMENTS[name]}")(ROOT / Path(arguments.output))
+                resolve_name(EXPERIMENTS[name])(ROOT / Path(arguments.output))
         except LexsenseError as error:
             raise SystemExit(str(error)) from None
 

@@ -1,0 +1,1 @@
+"""The recorded results, laid out as tables and figures."""

@@ -1,0 +1,237 @@
+"""The figures of the recorded experiments, from figures/data. A docstring is a caption."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
+
+from book import plots
+from book.results import extension_tables, paper_tables, sense_tables
+from lexsense.plotting.drift import COLOURS, Plane
+from research.records import DATA, load, load_runs, read_notes
+
+type Drawing = Callable[[Path], Figure]
+# For each figure: its drawing, the experiments that compute its numbers, and their tables.
+FIGURES: dict[str, tuple[Drawing, str, tuple[str, ...]]] = {}
+
+
+def figure(experiment: str = "", *tables: str) -> Callable[[Drawing], Drawing]:
+    def register(draw: Drawing) -> Drawing:
+        name = draw.__name__
+        FIGURES[name] = draw, experiment or name, tables or (name,)
+        return draw
+
+    return register
+
+
+def caption(name: str) -> str:
+    return " ".join(FIGURES[name][0].__doc__.split())
+
+
+def plane(name: str, folder: Path) -> Plane:
+    notes = read_notes(name, folder)
+    labels = [", ".join(words.split(", ")[:3]) for words in notes["nearest"]]
+    return Plane(load(name, folder).fillna(""), notes["variance"], notes["shares"], labels)
+
+
+def _titled(table: pd.DataFrame, benchmarks: list[str]) -> pd.DataFrame:
+    """These benchmarks' rows, in order, with a panel title that gives the share covered."""
+    table = table.set_index("benchmark").loc[benchmarks].reset_index()
+    covered = table.groupby("benchmark")["covered"]
+    least, most = ((100 * covered.transform(end)).round().astype(int) for end in ("min", "max"))
+    span = least.astype(str) + ("–" + most.astype(str)).where(most > least, "")
+    return table.assign(panel=table["benchmark"] + "\n" + span + "% covered")
+
+
+@figure()
+def apple(folder: Path = DATA) -> Figure:
+    """The HAGCNM paper's Figure 3, drawn with our sense model on skip-gram vectors. Hollow points
+    are starts and filled ones are ends. A percentage is a sense's share of the word's uses."""
+    return plane("apple", folder).figure("our model")
+
+
+@figure("apple")
+def apple_paper(folder: Path = DATA) -> Figure:
+    """The HAGCNM paper's Figure 3, drawn with the paper's model, as reconstructed, on skip-gram
+    vectors. Hollow points are starts and filled ones are ends. One sense takes every use."""
+    return plane("apple_paper", folder).figure("the paper's model")
+
+
+@figure()
+def baselines(folder: Path = DATA) -> Figure:
+    """Seven methods on one text and one vocabulary. Bars are 95% intervals of each score alone;
+    those of a paired difference are narrower."""
+    shown = ["semantic", "syntactic", "WS353", "SimLex", "MEN", "RW"]
+    table = _titled(load_runs("baselines", folder), shown)
+    return plots.forest(table, "method", "matrix", "score", "accuracy (%) or Spearman's ρ × 100")
+
+
+@figure()
+def gamma(folder: Path = DATA) -> Figure:
+    """KbEMF's gain over EMF as γ grows, with paired 95% intervals. The flat dashed lines are
+    retrofitting. "Linked" and "unlinked" divide SimLex by whether WordNet links the pair."""
+    shown = ["SimLex", "SimLex, linked", "SimLex, unlinked", "WS353", "MEN", "analogies"]
+    table = _titled(load_runs("gamma", folder), shown)
+    drawn, grid = plots.panels(3, rows=2, width=11, height=6.4, sharex=True)
+    gammas = sorted(table["gamma"].unique())
+    for axes, (title, panel) in zip(grid, table.groupby("panel", sort=False)):
+        for (matrix, rows), colour, marker in zip(panel.groupby("matrix"), COLOURS, "os"):
+            curve, flat = rows.query("model == 'base'"), rows.query("model == 'retrofitted'")
+            ticks = curve["gamma"].map(gammas.index)
+            axes.plot(
+                ticks, curve["over_emf"], c=colour, marker=marker, ms=4, label=f"KbEMF, {matrix}"
+            )
+            band = curve["over_emf_low"], curve["over_emf_high"]
+            axes.fill_between(ticks, *band, color=colour, alpha=0.15, lw=0)
+            axes.axhline(flat["over_emf"].item(), c=colour, ls="--", label=f"retrofitted, {matrix}")
+        axes.axhline(0, color="0.3", lw=0.8)
+        axes.set_xticks(range(len(gammas)), [f"{value:g}" for value in gammas])
+        axes.set_title(title.replace("\n", " (") + ")", size=10)
+    drawn.supylabel("gain over EMF (points)", size=10)
+    grid[4].set_xlabel("γ, the lexicon's weight")
+    drawn.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    return drawn
+
+
+@figure()
+def relations(folder: Path = DATA) -> Figure:
+    """The gain over EMF's W from each WordNet relation alone, with paired 95% intervals."""
+    shown = ["SimLex", "SimLex, unlinked", "WS353", "MEN", "analogies"]
+    table = _titled(load_runs("relations", folder), shown)
+    table["relation"] = table["relations"] + table["links"].map(" ({:,} links)".format)
+    table["method"] = table["model"].replace({"base": "KbEMF, γ = 1"})
+    return plots.forest(table, "relation", "method", "over_emf", "gain over EMF (points)")
+
+
+@figure()
+def kbemf_loss(folder: Path = DATA) -> Figure:
+    """KbEMF's two terms, sweep by sweep. The lexicon costs little in the fit to the counts."""
+    table = load("kbemf_loss", folder)
+    curves = table.set_index([table.pop("gamma").map("γ = {:g}".format), "sweep"])
+    return plots.lines({name: column.unstack(0) for name, column in curves.items()}, marker="o")
+
+
+@figure()
+def senses(folder: Path = DATA) -> Figure:
+    """The HAGCNM paper's tables, as gains over the base vectors, with paired 95% intervals."""
+    shown = ["semantic", "syntactic", "WS353-Sim", "WS353-Rel", "MC", "RG", "RW"]
+    table = _titled(paper_tables.sense_runs(folder).query("model != 'base'"), shown)
+    return plots.forest(table, "entry", "column", "over_base", "gain over the base (points)", 4)
+
+
+def _sweep_panels(top: Axes, bottom: Axes, rows: pd.DataFrame, setting: str) -> None:
+    base = rows["score"] - rows["over_base"]
+    reach = [rows["over_base"] - rows["over_base_low"], rows["over_base_high"] - rows["over_base"]]
+    top.plot(rows[setting], base, "s--", color=COLOURS[1], label="base (CBOW)")
+    top.errorbar(rows[setting], rows["score"], reach, fmt="o-", color=COLOURS[0], label="MWE")
+    bottom.plot(rows[setting], rows["cpu_seconds"], "o-", color=COLOURS[0])
+    bottom.set_xticks(rows[setting])
+
+
+@figure()
+def sweeps(folder: Path = DATA) -> Figure:
+    """The HAGCNM paper's Figure 6: analogy accuracy and training time against senses, window and
+    dimension. A bar is the paired 95% interval of the gap to the base."""
+    drawn, grid = plots.panels(3, rows=2, width=11, height=6.2, sharex="col", sharey="row")
+    labels = {"n_senses": "senses n", "window": "window N", "dim": "dimension d"}
+    for top, bottom, (setting, label) in zip(grid, grid[3:], labels.items()):
+        rows = paper_tables.sweep(setting, folder)
+        _sweep_panels(top, bottom, rows, setting)
+        bottom.set_xlabel(label)
+    for letter, axes in zip("abcdef", grid):
+        axes.set_title(f"({letter})", loc="left")
+    size = f"{rows['tokens'].iloc[0] / 1e6:g}M tokens"
+    grid[0].set_ylabel(f"accuracy (%), {rows['covered'].iloc[0]:.0%} covered")
+    grid[3].set(ylabel=f"processor seconds for {size}", ylim=(0, None))
+    grid[0].legend(loc="lower right")
+    return drawn
+
+
+@figure()
+def ablations(folder: Path = DATA) -> Figure:
+    """One change at a time to the paper's model, with paired 95% intervals."""
+    table = _titled(load_runs("ablations", folder), ["analogies", "WS353-Sim", "WS353-Rel", "RW"])
+    table = table.assign(change=paper_tables.ablation_names(table), series="")
+    label = "gain over the paper's settings (points)"
+    return plots.forest(table.dropna(subset="change"), "change", "series", "over_reference", label)
+
+
+@figure()
+def perplexity(folder: Path = DATA) -> Figure:
+    """Perplexity among the 20 words of a window, on the Penn Treebank's test split and on two
+    controls made from it. The grey band is the paper's figure."""
+    table = paper_tables.perplexity_rows(folder).assign(panel="")
+    table["tested on"] = "tested on " + table["tested_on"] + " text"
+    drawn = plots.forest(table, "row", "tested on", "perplexity", "perplexity")
+    (axes,) = drawn.axes
+    axes.axvspan(1.01, 1.1, color="0.85", zorder=0)
+    axes.set_xscale("log")
+    axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter=plots.PLAIN_NUMBER)
+    axes.minorticks_off()
+    drawn.set_figwidth(10)
+    return drawn
+
+
+@figure("paper_trial", "paper_convergence")
+def hagcnm_loss(folder: Path = DATA) -> Figure:
+    """The paper's model over three passes of Wikipedia part AA."""
+    return plots.lines({"perplexity": sense_tables.convergence(folder)})
+
+
+@figure("paper_trial sense_scores", "ladder", "paper_readings")
+def ladder(folder: Path = DATA) -> Figure:
+    """From the paper's model to ours, on CoarseWSD's training split. Each rung keeps the changes
+    above it, and each dot is one seed."""
+    measures = {"accuracy": "accuracy (%)", "ari": "adjusted Rand index"}
+    return plots.rungs(sense_tables.ladder_by_seed(folder), measures)
+
+
+@figure()
+def constraint(folder: Path = DATA) -> Figure:
+    """Five ways to use WordNet: the gain over EMF's W + C, with paired 95% intervals. Our settings
+    were chosen on the even-numbered items."""
+    table = load("constraint", folder)
+    table = table[~table["method"].str.contains("without|no lexicon")]
+    table = _titled(table, ["SimLex", "SimLex, no edge", "WS353", "MEN", "analogies"])
+    table["items"] = table["part"] + " items"
+    return plots.forest(table, "method", "items", "over_none", "gain over no lexicon (points)")
+
+
+@figure()
+def named(folder: Path = DATA) -> Figure:
+    """The gain of named senses over senses alone, with paired 95% intervals. On CoarseWSD it is the
+    twelve words that are resampled."""
+    table = extension_tables.named_runs(folder).query(
+        "method == 'named' and measure != 'senses a word'"
+    )
+    return plots.forest(table.assign(panel=""), "measure", "base", "over_alone", "gain (points)")
+
+
+@figure()
+def classification(folder: Path = DATA) -> Figure:
+    """Held-out accuracy of a linear classifier on each kind of feature, with 95% intervals."""
+    table = load("classification", folder)
+    table["panel"] = table["task"] + table["documents"].map("\n{:,} documents".format)
+    return plots.forest(table.assign(series=""), "features", "series", "accuracy", "accuracy (%)")
+
+
+@figure("speed", "speed_race")
+def speed(folder: Path = DATA) -> Figure:
+    """Quality against time, beside gensim. Each point is a number of sweeps or epochs."""
+    race = load("speed_race", folder).sort_values("seconds")
+    drawn, row = plots.panels(2, width=10, height=4, sharey=True)
+    for axes, (matrix, points) in zip(row, race.groupby("matrix")):
+        for (method, line), marker in zip(points.groupby("method"), "^os"):
+            name = method if method == "lexsense" else f"gensim {method}"
+            axes.plot(line["seconds"], line["mean"], marker=marker, label=name)
+        axes.set(
+            xscale="log", xlabel="seconds, from text to saved vectors", title=f"Centred {matrix}"
+        )
+        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter=plots.PLAIN_NUMBER)
+        axes.minorticks_off()
+    row[0].set_ylabel("mean of five benchmark scores")
+    row[0].legend()
+    return drawn

@@ -1,0 +1,221 @@
+"""What the explorers of senses draw."""
+
+import io
+import textwrap
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from PIL import Image
+
+from book.plots import fixed_panels
+from book.views.word_views import bars
+from lexsense import HAGCNM, Corpus, LexsenseError, MixtureSenses, SenseModel, WordVectors, tokenize
+from lexsense.plotting.drift import COLOURS, Plane
+from lexsense.plotting.label_placement import spread_labels
+from lexsense.senses.hagcnm.training import mean_loss
+from lexsense.senses.mixture.network import REACH
+from lexsense.senses.mixture.training import GroupTrainer
+from research.datasets.classroom import is_fit_gloss
+
+MOMENTS = (0, 1, 2, 4, 7, 10, 15, 25, 40, 60, 100)  # per cent of training; senses part early
+LONGEST_SENTENCE = 20
+
+
+class Film:
+    """One figure of a drift plane, which can be moved to any point of training."""
+
+    def __init__(self, plane: Plane, title: str) -> None:
+        self.figure, (axes,) = fixed_panels(1, 9.5, 4.4, left=0.04, right=0.6, bottom=0.08)
+        self.axes, self.title, self.tracks = axes, title, list(plane.tracks().values())
+        labels, self.lines = plane.draw_landmarks(axes), []
+        for at, (name, track) in enumerate(plane.tracks().items()):
+            colour = COLOURS[at % len(COLOURS)]
+            style = {"marker": "o", "markevery": [-1], "ms": 7 + 9 * plane.shares[at]}
+            self.lines += axes.plot(*track.T, color=colour, lw=1.3, zorder=5, **style)
+            label = textwrap.fill(textwrap.shorten(plane.labels[at], 80, placeholder="…"), 44)
+            top = 0.9 - 0.84 * at / max(4, len(self.tracks))
+            self.figure.text(
+                0.62, top, f"● {name}, {plane.shares[at]:.0%} of uses", color=colour, weight="bold"
+            )
+            self.figure.text(0.635, top - 0.015, label, va="top", size=9)
+        axes.set(xticks=[], yticks=[])
+        self.figure.draw_without_rendering()
+        axes.autoscale(False)
+        spread_labels(axes, labels)
+
+    def at(self, percent: float) -> Figure:
+        for line, track in zip(self.lines, self.tracks):
+            # A path's moments are evenly spaced in the root of the step.
+            line.set_data(*track[: 1 + round((len(track) - 1) * (percent / 100) ** 0.5)].T)
+        self.axes.set_title(f"{self.title}, {percent:.0f}% of the way through training")
+        return self.figure
+
+    def save_gif(self, path: Path) -> None:
+        frames = []
+        for root in np.linspace(0, 10, 30):
+            self.at(root**2).savefig(picture := io.BytesIO(), format="png", dpi=100)
+            frames.append(Image.open(picture).convert("RGB"))
+        palette = frames[-1].quantize(128)
+        first, *rest = (
+            frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames
+        )
+        pauses = [900, *[130] * (len(rest) - 1), 3000]
+        first.save(path, save_all=True, append_images=rest, duration=pauses, loop=0)
+
+
+def _neighbours(model: SenseModel, word: str, n: int) -> pd.DataFrame:
+    """The model's table, less any of WordNet's glosses that is unfit for a class."""
+    table = model.neighbours(word, n)
+    if "gloss" in table:
+        return table.assign(gloss=[g if g and is_fit_gloss(g) else "" for g in table["gloss"]])
+    return table
+
+
+def _labels(model: SenseModel, word: str) -> dict[int, str]:
+    rows = _neighbours(model, word, 3).iterrows()
+    return {sense: row.get("gloss") or row["nearest"] for sense, row in rows}
+
+
+def sense_table(model: SenseModel, word: str) -> pd.DataFrame:
+    table = _neighbours(model, word, 6).reset_index()
+    examples = [" ‖ ".join(model.examples(word)[sense]) for sense in table["sense"]]
+    return table.assign(share=table["share"].map("{:.0%}".format), examples=examples)
+
+
+def one_more_word(fitted: MixtureSenses, word: str) -> MixtureSenses:
+    """An estimator for `word` that borrows the convolution, which is most of the training."""
+    taught = fitted.model_.network.convolution.state_dict()
+
+    class Borrowing(type(fitted)):
+        def _teach_gate(self, trainer: GroupTrainer) -> None:
+            trainer.network.convolution.load_state_dict(taught)
+
+    return Borrowing(**fitted.get_params(deep=False) | {"focus": [word]})
+
+
+def drift(fitted: MixtureSenses, corpus: Corpus, vectors: WordVectors) -> Callable:
+    """A drawing for (word, percent). A word outside the focus is trained when first asked for."""
+
+    @lru_cache(32)
+    def film(word: str) -> tuple[Film, pd.DataFrame]:
+        model = fitted.model_
+        if word not in fitted.focus:
+            model = one_more_word(fitted, word).fit(corpus, vectors).model_
+        plane = replace(Plane.of(model, word), labels=[*_labels(model, word).values()])
+        return Film(plane, word), sense_table(model, word)
+
+    def draw(word: str, percent: int) -> tuple[Figure, pd.DataFrame]:
+        reel, table = film(vectors.words[vectors.row(word.strip())])
+        return reel.at(percent), table
+
+    return draw
+
+
+def _sentence_ids(vectors: WordVectors, sentence: str) -> tuple[list[str], list[int]]:
+    words = tokenize(sentence)
+    if not 2 <= len(words) <= LONGEST_SENTENCE:
+        raise LexsenseError(f"Type a sentence of 2 to {LONGEST_SENTENCE} words.")
+    return words, [vectors.row(word) for word in words]
+
+
+def _word_map(axes: Axes, values: torch.Tensor, words: list[str], title: str) -> None:
+    axes.imshow(values, extent=(0, len(words), len(words), 0), interpolation="none")
+    for at, word in enumerate(words):
+        axes.text(-0.15, at + 0.5, word, ha="right", va="center", size=9)
+        axes.text(at + 0.5, len(words) + 0.15, word, ha="center", va="top", rotation=90, size=9)
+    axes.set_title(title, size=10, y=1)  # without a place, it would be sought among the ticks
+    axes.axis("off")
+
+
+@torch.no_grad()
+def attention(network: HAGCNM, vectors: WordVectors, sentence: str) -> tuple[Figure, pd.DataFrame]:
+    """The paper's two attention maps, and each word's heaviest sense."""
+    words, rows = _sentence_ids(vectors, sentence)
+    ids = torch.tensor([rows])
+    first = network.sense_attention(network.sense_convolution(network.senses(ids)[0])[None])[0]
+    second = network.context_attention(network.composites(ids))[0]
+    figure, (left, right) = fixed_panels(2, 9, 4.4, left=0.1, bottom=0.2, wspace=0.3)
+    _word_map(left, first, words, "Each sense to each sense (yellow is high)")
+    _word_map(right, second, words, "Each word (row) to its context")
+    weights, senses = first.amax(dim=0).view(len(words), -1).softmax(dim=1).max(dim=1)
+    cells = [["sense", *senses.tolist()], ["weight", *(f"{w:.2f}" for w in weights)]]
+    return figure, pd.DataFrame(cells, columns=["", *words])
+
+
+def shuffling(models: dict[str, SenseModel], windows: np.ndarray) -> Callable:
+    """A drawing for the per cent of words that are swapped among `windows`, from 0 to 100."""
+    rng, rows = np.random.default_rng(0), {}
+    texts = {percent: windows.copy() for percent in range(0, 101, 20)}
+    for percent, text in texts.items():
+        moved = rng.random(text.shape) < percent / 100
+        text[moved] = rng.permutation(text[moved])
+        rows[percent] = {name: np.exp(mean_loss(m.network, text)) for name, m in models.items()}
+    table, words = pd.DataFrame(rows).T, next(iter(models.values())).vectors.words
+
+    def draw(percent: int) -> tuple[Figure, pd.DataFrame]:
+        figure, (axes,) = fixed_panels(1, 7, 3.4, left=0.1)
+        for name, column in table.items():
+            axes.plot(
+                column,
+                marker="o",
+                markevery=[percent // 20],
+                label=f"{name}: {column[percent]:.1f}",
+            )
+        axes.set(xlabel="words shuffled (%)", ylabel="perplexity", ylim=(0, None))
+        axes.locator_params(nbins=5)
+        axes.legend(loc="lower right")
+        sample = [" ".join(words[row] for row in window) for window in texts[percent][:2]]
+        return figure, pd.DataFrame({"two of the windows": sample})
+
+    return draw
+
+
+@torch.no_grad()
+def choice(model: SenseModel, sentence: str) -> Figure:
+    """How our model weighs the context of the sentence's focus word, and what it chooses."""
+    words, rows = _sentence_ids(model.vectors, sentence)
+    trained = model.ranking()["word"].tolist()
+    at = next((at for at, word in enumerate(words) if word in trained), None)
+    if at is None:
+        raise LexsenseError(f"Use one of the words that have senses here: {', '.join(trained)}.")
+    window = model.network.windows(np.array(rows, np.int32), np.array([at]))
+    weights = model.network.context_attention(window)[0]
+    used = [place for place in range(2 * REACH + 1) if weights[place] > 0]
+    names = [model.vectors.words[row] for row in window[0, used]]
+    attended = pd.Series(weights[used] / weights.sum(), names).groupby(level=0).sum()
+    chances = model.predict_proba([(at, words)])[0]
+    senses = {
+        f"{sense}: {label}": chances[sense] for sense, label in _labels(model, words[at]).items()
+    }
+    figure, (left, right) = fixed_panels(2, 9, 3, left=0.02, bottom=0.02)
+    bars(left, attended.nlargest(8).to_dict(), "Attention to the context", COLOURS[1], ".0%")
+    bars(right, senses, f"Senses of {words[at]}", COLOURS[0], ".0%")
+    right.set_xlim(0, 1)
+    return figure
+
+
+def usage(model: SenseModel, sets: dict[str, Corpus]) -> Callable:
+    """A drawing for a word: each sense's part of its uses in each set of documents."""
+    tagged = lru_cache(32)(lambda word: {name: model.tag(c, word) for name, c in sets.items()})
+
+    def draw(word: str) -> tuple[Figure, pd.DataFrame]:
+        if np.isnan(model.shares(word := word.strip())).any():
+            raise LexsenseError(f"{word!r} is too rare here to have senses.")
+        figure, row = fixed_panels(len(sets), 9.5, 2.8, left=0.02, bottom=0.02)
+        for axes, (name, uses), colour in zip(row, tagged(word).items(), COLOURS):
+            share = uses["sense"].value_counts(normalize=True)
+            labels = {
+                f"{s}: {label[:44]}": share.get(s, 0) for s, label in _labels(model, word).items()
+            }
+            bars(axes, labels, f"{name}: {len(uses):,} uses of {word}", colour, ".0%")
+            axes.set_xlim(0, 1)
+        return figure, sense_table(model, word)
+
+    return draw

@@ -1,0 +1,1 @@
+"""Senses against labelled text."""

@@ -1,0 +1,116 @@
+"""Our sense model on labelled text: the ladder, the baselines, the seeds and the control."""
+
+import time
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
+
+from experiments.senses import paper_trial
+from lexsense import MixtureSenses, SenseModel, tokenize
+from lexsense.vectors.word_vectors import unit
+from research.datasets import coarsewsd, pseudowords, scws
+from research.fitting import fit_senses
+from research.methods import ablation
+from research.records import run_grid
+
+SEEDS = (0, 1, 2)
+
+
+def focus_only() -> dict:
+    """Words are trained independently, so the twelve can be trained without the rest."""
+    return {"focus": list(coarsewsd.read("train")), "min_count": None}
+
+
+def fit(method: str, seed: int) -> SenseModel:
+    settings = {"ours": {}, "ours, focused": focus_only(), "ours, untrained": {"steps": 0}}[method]
+    estimator = MixtureSenses(random_state=seed, examples=0, **settings)
+    return fit_senses(estimator, coarsewsd.corpus(), coarsewsd.base_vectors()).model_
+
+
+def averaged_contexts(word: str, uses: list[coarsewsd.Use]) -> np.ndarray:
+    """The idf-weighted mean of each sentence's other words, less the 100 commonest."""
+    vectors, corpus = coarsewsd.base_vectors(), coarsewsd.corpus()
+    frequencies = corpus.frequencies[: len(vectors)]
+    base = unit(vectors.matrix - np.average(vectors.matrix, axis=0, weights=frequencies))
+    base *= (np.log(len(corpus) / frequencies) * (np.arange(len(vectors)) >= 100))[:, None]
+    rows = ([vectors.row(w) for w in tokenize(s) if w != word and w in vectors] for _, s in uses)
+    return unit(np.stack([base[found].sum(axis=0) for found in rows]))
+
+
+def cluster_scores(features: dict[str, dict[str, np.ndarray]], seed: int) -> pd.DataFrame:
+    """k-means with four clusters, fitted to each word's training sentences."""
+
+    def tag(word: str, uses: list[coarsewsd.Use]) -> np.ndarray:
+        clusters = KMeans(4, n_init=10, random_state=seed).fit(features["train"][word])
+        split = "train" if uses is coarsewsd.read("train")[word].uses else "test"
+        return clusters.predict(features[split][word])
+
+    return coarsewsd.score(tag, "test")
+
+
+def measure_test(method: str, seed: int) -> pd.DataFrame:
+    if method == "commonest sense":
+        return coarsewsd.score(lambda _, uses: np.zeros(len(uses), int), "test")
+    if method == "k-means on contexts":
+        return cluster_scores(coarsewsd.features(averaged_contexts), seed)
+    model = fit(method, seed)
+    started = time.process_time()
+    scores = coarsewsd.score(lambda _, uses: model.predict(uses), "test")
+    scores = scores.assign(cpu_seconds=time.process_time() - started)
+    return scores if method == "ours, focused" else scores.assign(**scws.score(model))
+
+
+def measure_rung(rung: str, seed: int) -> pd.DataFrame:
+    started = time.process_time()
+    settings = {"random_state": seed, "examples": 0, **focus_only()}
+    estimator = ablation.estimator(rung, paper_trial.TOKENS, **settings)
+    model = estimator.fit(coarsewsd.corpus(), coarsewsd.base_vectors()).model_
+    scores = coarsewsd.score(lambda _, uses: model.predict(uses), "train").set_index("word")
+    return scores.mean().to_frame().T.assign(cpu_seconds=time.process_time() - started)
+
+
+def measure_neighbours(seed: int) -> pd.DataFrame:
+    model = fit("ours", seed)
+    tables = {word: model.neighbours(word, 6) for word in ("apple", "bank")}
+    return pd.concat(tables, names=["word"]).reset_index()
+
+
+def measure_agreement(word: str) -> pd.DataFrame:
+    """The adjusted Rand index between two seeds' tags, on the test split."""
+    tags = [fit("ours", seed).predict(coarsewsd.read("test")[word].uses) for seed in SEEDS]
+    between = np.mean([adjusted_rand_score(a, b) for a, b in combinations(tags, 2)])
+    return pd.DataFrame([{"between_seeds": between, "separation": fit("ours", 0).separation(word)}])
+
+
+def measure_pseudowords(seed: int) -> pd.DataFrame:
+    corpus = coarsewsd.corpus()
+    made = pseudowords.make(corpus, coarsewsd.base_vectors(), pseudowords.one_meaning(corpus, 120))
+    vectors = coarsewsd.fit_base(made.corpus)
+    estimator = MixtureSenses(focus=made.words, min_count=None, examples=0, random_state=seed)
+    return made.scores(estimator.fit(made.corpus, vectors).model_).reset_index()
+
+
+def main(folder: Path) -> None:
+    notes = coarsewsd.notes(model=MixtureSenses())
+    rungs = [*ablation.OUR_RUNGS, *list(ablation.REMOVALS)[:-1]]  # the last removal is a rung too
+    grid = [{"rung": rung, "seed": seed} for seed in SEEDS for rung in rungs]
+    grid += [{"rung": rung, "seed": 0} for rung in list(ablation.PAPER_RUNGS)[1:]]
+    run_grid("ladder", measure_rung, grid, notes | {"split": "train"}, folder)
+    methods = ("ours", "ours, focused", "ours, untrained", "k-means on contexts", "commonest sense")
+    grid = [{"method": method, "seed": seed} for seed in SEEDS for method in methods]
+    run_grid("senses_test", measure_test, grid, notes | {"split": "test"}, folder)
+    run_grid(
+        "sense_neighbours", measure_neighbours, [{"seed": seed} for seed in SEEDS], notes, folder
+    )
+    run_grid(
+        "seed_agreement",
+        measure_agreement,
+        [{"word": w} for w in coarsewsd.read("test")],
+        notes,
+        folder,
+    )
+    run_grid("pseudowords", measure_pseudowords, [{"seed": 0}], notes, folder)

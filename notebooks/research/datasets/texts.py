@@ -1,0 +1,66 @@
+"""The three texts of the experiments: "small", "large" and "treebank"."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from lexsense import Corpus, Counts, count_pairs
+from lexsense.text.tokens import BREAK
+from research.cache import cached_text
+from research.datasets.corpora import data_file, wikipedia
+from research.scale import SCALE
+
+DESCRIPTIONS = {
+    "small": "Wikipedia part AA",
+    "large": "Wikipedia parts AA to AD",
+    "treebank": "Penn Treebank, training split",
+}
+
+
+@cache
+def corpus(text: str) -> Corpus:
+    if text == "treebank":
+        return Corpus.from_files(data_file("ptb/ptb.train.txt"))
+    parts = ("AA", "AB", "AC", "AD") if text == "large" else ("AA",)
+    return Corpus.from_files([wikipedia(part) for part in parts])
+
+
+def min_count(text: str) -> int:
+    return 1 if text == "treebank" else SCALE.min_count  # its rare words are already <unk>
+
+
+def vocabulary(text: str) -> list[str]:
+    return corpus(text).vocabulary(min_count(text))
+
+
+@cache
+def counts(text: str) -> Counts:
+    return count_pairs(corpus(text), window=SCALE.window, min_count=min_count(text))
+
+
+def tokenised(text: str) -> Path:
+    """A passage on each line, without the rare words: what other people's trainers read."""
+    words = vocabulary(text)
+
+    def passages() -> Iterator[str]:
+        ids, spelling = corpus(text).ids(words), np.array(words, object)
+        ids = ids[ids < len(words)]
+        for passage in np.split(ids, np.flatnonzero(ids == BREAK)):
+            if line := " ".join(spelling[passage[passage != BREAK]]):
+                yield line
+
+    return cached_text("tokenised", f"{corpus(text).checksum} {len(words)}", passages)
+
+
+def notes(*texts: str) -> dict:
+    return {
+        text: {
+            "text": DESCRIPTIONS[text],
+            "sha256": corpus(text).checksum,
+            "tokens": len(corpus(text)),
+            "words": len(vocabulary(text)),
+        }
+        for text in texts
+    }

@@ -1,0 +1,1 @@
+"""Baselines, and variants of the library's models."""

@@ -1,0 +1,140 @@
+"""The models between the paper's and ours. Each rung is the one before it, with one change."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, normalize
+
+from lexsense import HAGCNM, MixtureSenses, PaperSenses, SenseMixture, WordVectors
+from lexsense.senses.estimator import SenseEstimator
+from lexsense.senses.hagcnm.fast_network import FastHAGCNM
+from lexsense.text.occurrences import Uses
+from research.cache import code_fingerprint
+from research.datasets.pseudowords import Pseudowords
+from research.fitting import cache_entry, cached_arrays
+from research.settings import SIZE
+
+CHOICE, PREDICTION = SenseMixture.CHOICE_TEMPERATURE, SenseMixture.PREDICTION_TEMPERATURE
+
+
+class CorpusRivals(FastHAGCNM):
+    """A word must be told from words of other windows, not from its own context."""
+
+    def predictions(self, ids: Tensor, composites: Tensor) -> Tensor:
+        return self.context_attention(composites) @ composites
+
+    def loss(self, ids: Tensor, phase: int = 0) -> Tensor:
+        composites = self.composites(ids)
+        predicted = normalize(self.predictions(ids, composites), dim=-1).transpose(0, 1)
+        actual = normalize(composites, dim=-1).transpose(0, 1)
+        scores = predicted @ actual.mT / PREDICTION  # the rivals: the same place in other windows
+        return cross_entropy(scores.flatten(0, 1), torch.arange(len(ids)).repeat(ids.shape[1]))
+
+
+class ContextChooses(CorpusRivals):
+    """A sense is chosen by its cosine with the other words, not by a maximum over all senses."""
+
+    def others(self, ids: Tensor) -> Tensor:
+        different = (ids[:, :, None] != ids[:, None]) & (ids[:, None] >= 0)
+        return normalize(different.float() @ self.base[ids], dim=-1)
+
+    def choice(self, senses: Tensor, context: Tensor) -> Tensor:
+        return ((normalize(senses, dim=-1) * context.unsqueeze(-2)).sum(-1) / CHOICE).softmax(-1)
+
+    def composites(self, ids: Tensor) -> Tensor:
+        senses = self.senses(ids)
+        return (self.choice(senses, self.others(ids)).unsqueeze(-1) * senses).sum(dim=2)
+
+    def sense_probabilities(self, windows: Tensor) -> Tensor:
+        middle = windows.shape[1] // 2
+        return self.choice(self.senses(windows[:, middle]), self.others(windows)[:, middle])
+
+
+class NoLeak(ContextChooses):
+    """The prediction is made of the other words alone, not of convolutions that see the target."""
+
+    def predictions(self, ids: Tensor, composites: Tensor) -> Tensor:
+        return self.others(ids)
+
+
+@dataclass(kw_only=True, eq=False)
+class PaperVariant(PaperSenses):
+    network: type[HAGCNM] = FastHAGCNM
+    one_stream: bool = True
+
+    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> HAGCNM:
+        return self.network(base, self.n_senses, self.reading)
+
+
+PARTS = (
+    "weigh context words",
+    "whiten the base",
+    "split the window",
+    "learn a prior",
+    "shrink offsets",
+    "senses attend to context",
+    "gated convolution",
+)
+
+
+class PartialMixture(SenseMixture):
+    def __init__(self, whole: SenseMixture, parts: tuple[str, ...]) -> None:
+        weigh, _, self.splits, self.has_prior, shrinks, attends, self.gates = (
+            part in parts for part in PARTS
+        )
+        super().__init__(whole.base, whole.n_senses, whole.rarity if weigh else None)
+        self.closeness = self.closeness if weigh else self.closeness.sign()
+        self.SHRINKAGE, self.RELEVANCE = self.SHRINKAGE * shrinks, self.RELEVANCE * attends
+
+    def halves(self, windows: Tensor) -> Tensor:
+        return super().halves(windows) | (not self.splits)
+
+    def sense_attention(self, dots: Tensor, context: Tensor, prior: Tensor) -> Tensor:
+        return super().sense_attention(dots, context, prior * self.has_prior)
+
+    def gate(self, windows: Tensor) -> Tensor:
+        return super().gate(windows) if self.gates else torch.zeros(windows.shape)
+
+
+@dataclass(kw_only=True, eq=False)
+class MixtureVariant(MixtureSenses):
+    parts: tuple[str, ...] = PARTS
+
+    def _base(self, vectors: WordVectors, uses: Uses) -> Tensor:
+        source = MixtureSenses if "whiten the base" in self.parts else SenseEstimator
+        return source._base(self, vectors, uses)
+
+    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> SenseMixture:
+        return PartialMixture(super()._network(base, uses, vectors), self.parts)
+
+
+PAPER_RUNGS = {
+    "the paper's model": FastHAGCNM,
+    "rivals from the corpus": CorpusRivals,
+    "context chooses the sense": ContextChooses,
+    "no leak into the prediction": NoLeak,
+}
+OUR_RUNGS = {"one word at a time": ()} | {part: PARTS[: i + 1] for i, part in enumerate(PARTS)}
+REMOVALS = {f"without: {part}": tuple(p for p in PARTS if p != part) for part in PARTS}
+
+
+def estimator(rung: str, tokens: int, **settings: object) -> SenseEstimator:
+    """A rung or a removal. `tokens` is for the rungs that still train as the paper does."""
+    if rung in PAPER_RUNGS:
+        return PaperVariant(network=PAPER_RUNGS[rung], tokens=tokens, **settings)
+    return MixtureVariant(parts=(OUR_RUNGS | REMOVALS)[rung], **settings)
+
+
+def measure(rung: str, made: Pseudowords, vectors: WordVectors) -> dict[str, float]:
+    """A rung's mean scores on the merged words, at the book's size."""
+    settings = {"focus": list(made.merged), "min_count": None, "examples": 0}
+    steps = {} if rung in PAPER_RUNGS else {"steps": SIZE.sense_steps}
+    model = estimator(rung, SIZE.control_tokens, **settings | steps)
+
+    def compute() -> dict:
+        return made.scores(model.fit(made.corpus, vectors).model_)[["accuracy", "ari"]].mean()
+
+    inputs = code_fingerprint(__file__), made.corpus.checksum, vectors.matrix
+    means = cached_arrays(cache_entry(model, *inputs), compute)
+    return {"accuracy": round(float(means["accuracy"]), 1), "ARI": round(float(means["ari"]), 2)}

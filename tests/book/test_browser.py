@@ -1,0 +1,208 @@
+"""The book in Chromium: live in JupyterLab, and as a website with no server at all."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import jupytext
+import nbformat
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from book import build, site
+
+TYPED = Path(__file__).parents[1] / "fixtures" / "99_typed.py"
+WORDS = r"<b> $x$ \(y\) *z* {download}`a` $\frac$"
+PAGES = ["index", "api", "figures/README", "notebooks/references"]
+PAGES += [f"docs/{path.stem}" for path in sorted((build.ROOT / "docs").glob("*.md"))]
+PAGES += [f"notebooks/{chapter.stem}" for chapter in build.CHAPTERS]
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = (os.environ.get("LEXSENSE_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    assert program, "Install Chromium, or give its path in LEXSENSE_BROWSER."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """Any request to another host is stopped, and fails the test."""
+    context, outside = browser.new_context(), []
+    elsewhere = re.compile(r"^https?://(?!127\.0\.0\.1:)")
+    context.route(elsewhere, lambda route: (outside.append(route.request.url), route.abort()))
+    yield context.new_page()
+    context.close()
+    assert outside == []
+
+
+@pytest.fixture(scope="module")
+def html(built, run_chapter):
+    for chapter in (*build.CHAPTERS, TYPED):
+        run_chapter(chapter)
+    site.build(built)
+    return built / "html"
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_is_whole_on_a_laptop_and_on_a_phone(name, page, html):
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("requestfailed", lambda request: faults.append(request.url))
+    page.goto((html / f"{name}.html").as_uri())
+    formulas = page.locator("article .math")
+    expect(page.locator("article .math:has(mjx-container svg)")).to_have_count(formulas.count())
+    assert formulas.count() > 20 or "constraint" not in name
+    assert page.locator("[data-mjx-error]").count() == 0
+    assert not re.search(
+        r"\$\$|\\(frac|sum|gamma)", " ".join(page.locator("article p").all_inner_texts())
+    )
+    assert page.evaluate("[...document.images].filter(i => !i.naturalWidth).map(i => i.src)") == []
+    for link in map(urlsplit, page.evaluate("[...new Set([...document.links].map(a => a.href))]")):
+        if link.scheme == "file":
+            target = Path(unquote(link.path)).read_bytes()
+            assert not link.fragment or f'id="{unquote(link.fragment)}"'.encode() in target, link
+    for width in (1366, 375):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert faults == []
+
+
+@pytest.mark.parametrize("chapter", build.CHAPTERS[1:], ids=lambda path: path.stem)
+def test_every_control_changes_its_picture_with_no_kernel(chapter, page, html):
+    page.goto((html / f"notebooks/{chapter.stem}.html").as_uri())
+    picture, controls = page.locator(".explorer img"), page.locator(".explorer :is(input, select)")
+    assert controls.count()
+    for control in controls.all():
+        before = picture.evaluate("image => image.src")
+        if control.get_attribute("type") == "range":
+            control.fill("0")
+        elif control.get_attribute("type") == "checkbox":
+            control.click()
+        elif control.locator("option").count() > 1:
+            control.select_option(index=1)
+        else:
+            continue
+        after = picture.evaluate("image => image.decode().then(() => image.src)")
+        assert after != before
+    frames = (html / "_static/frames" / page.locator(".explorer").get_attribute("id")).glob("*.png")
+    assert len({frame.read_bytes() for frame in frames}) > 1
+
+
+def test_search_citations_answers_and_downloads(page, html):
+    page.goto((html / "search.html").as_uri() + "?q=Laplacian")
+    page.locator("#search-results").get_by_role("link", name="The semantic constraint").click()
+    answer = page.get_by_text("The direction of a link is lost")
+    expect(answer).to_be_hidden()
+    page.locator("details", has=answer).locator("summary").click()
+    expect(answer).to_be_visible()
+    link = page.get_by_role("link", name="Download this notebook").evaluate("a => a.href")
+    assert "Miller 1995)" in nbformat.read(unquote(urlsplit(link).path), 4).cells[2].source
+    page.get_by_role("link", name="Miller 1995").click()
+    expect(page.locator(":target")).to_contain_text("WordNet")
+
+
+def test_a_warning_fails_the_build(built, html, tmp_path):
+    shutil.copytree(built / "figures/frames", tmp_path / "figures/frames")
+    shutil.copytree(
+        built / "notebooks", tmp_path / "notebooks", ignore=shutil.ignore_patterns("0*")
+    )
+    with pytest.raises(SystemExit, match="warnings"):  # the README links to the missing chapters
+        site.build(tmp_path)
+
+
+def words_are_as_typed(page, region):
+    for start in ("Said: ", "Tabled: "):
+        expect(page.locator(region).get_by_text(start + WORDS, exact=True)).to_be_visible()
+    expect(page.locator(f"{region} td", has_text="<b>").first).to_be_visible()
+    assert page.locator(f"{region} :is(b, mjx-container)").count() == 0
+
+
+def test_the_site_shows_words_as_typed(page, html):
+    page.goto((html / f"notebooks/{TYPED.stem}.html").as_uri())
+    words_are_as_typed(page, ".cell_output")
+    assert page.locator(".explorer option").all_inner_texts() == ["<b>", "$x$"]
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """JupyterLab on loopback, with fresh copies of the chapters. Yields an address to format."""
+    home = tmp_path_factory.mktemp("lab")
+    for chapter in (*build.CHAPTERS, TYPED):
+        notebook = jupytext.read(chapter)
+        notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(notebook, home / f"{chapter.stem}.ipynb")
+    settings = {
+        "notebook-extension/tracker": {"windowingMode": "none"},  # keeps unseen cells in the page
+        "apputils-extension/notification": {"fetchNews": "false"},
+    }
+    for name, values in settings.items():
+        path = home / f"settings/@jupyterlab/{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(values))
+    folders = {
+        "JUPYTERLAB_SETTINGS": "settings",
+        "JUPYTERLAB_WORKSPACES": "spaces",
+        "JUPYTER_RUNTIME": "run",
+    }
+    env = os.environ | {f"{name}_DIR": str(home / folder) for name, folder in folders.items()}
+    env |= {"LEXSENSE_SIZE": "small", "PYTHONPATH": str(build.NOTEBOOKS)}
+    flags = "--no-browser --allow-root --ip=127.0.0.1 --port=0 --expose-app-in-browser"
+    flags += " --LabApp.extension_manager=readonly --LabApp.news_url=None"
+    flags += " --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
+    command = [sys.executable, "-m", "jupyterlab", *flags.split()]
+    with subprocess.Popen(command, cwd=home, env=env) as server:
+        try:
+            while not any(home.glob("run/jpserver-*-open.html")):  # written after its details
+                assert server.poll() is None
+                time.sleep(0.2)
+            info = json.loads(next(home.glob("run/jpserver-*.json")).read_text())
+            yield f"{info['url']}lab/tree/{{}}.ipynb?reset&token={info['token']}"
+        finally:
+            server.terminate()
+
+
+def run_all(page, address):
+    page.goto(address)
+    kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+    page.wait_for_function(f"{kernel}?.status === 'idle'", timeout=120_000)
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect(page.locator(".jp-CodeCell .jp-InputPrompt").last).to_have_text(re.compile(r"\d"))
+    assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+
+
+def test_dragging_gamma_in_jupyterlab_changes_the_picture(page, lab):
+    run_all(page, lab.format("04_kbemf"))
+    picture, handle = page.locator("img.widget-image"), page.locator(".noUi-handle")
+    handle.hover()
+    before = picture.screenshot(), picture.get_attribute("src")
+    handle.drag_to(page.locator(".widget-readout"))
+    expect(page.locator(".widget-readout")).to_have_text("30")
+    expect(picture).not_to_have_attribute("src", before[1])
+    assert picture.screenshot() != before[0]
+
+
+def test_jupyterlab_shows_words_as_typed_and_suggests_others(page, lab):
+    run_all(page, lab.format(TYPED.stem))
+    words_are_as_typed(page, ".jp-OutputArea")
+    field, alert = (
+        page.locator(".jupyter-widgets input"),
+        page.locator(".jp-OutputArea [role=alert]"),
+    )
+    field.fill("<b>>")
+    field.press("Enter")
+    expect(alert).to_have_text("'<b>>' is not in the vocabulary; did you mean '<b>'?")
+    before = page.locator("img.widget-image").get_attribute("src")
+    field.fill("*z*")  # not a focus word, so it is trained now
+    field.press("Enter")
+    expect(page.locator("img.widget-image")).not_to_have_attribute("src", before)
+    expect(alert).to_have_count(0)

@@ -1,0 +1,100 @@
+"""The default text, held to two lists that its rule does not use: better-profanity and WordNet.
+
+Whatever an explorer shows of the text (a label, a neighbour, a suggestion, an example) is made of
+the corpus's words, so all of them are checked, down to those used once.
+"""
+
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+from nltk.corpus import wordnet
+
+from book import shared
+from book.views import sense_views
+from lexsense import Corpus, NamedSenses, tokenize
+from research.datasets import classroom, corpora
+
+RUDE = "The cat sat. What a f*cking mess! It left. It was sh * t . The end."
+DOMAINS = {"obscenity.n.02", "ethnic_slur.n.01", "disparagement.n.01"}
+
+
+def is_marked(synset):
+    return any(domain.name() in DOMAINS for domain in synset.usage_domains())
+
+
+@pytest.fixture(scope="module")
+def marked():
+    return [synset for name in DOMAINS for synset in wordnet.synset(name).in_usage_domains()]
+
+
+@pytest.fixture(scope="module")
+def offensive(marked):
+    listed = (files("better_profanity") / "profanity_wordlist.txt").read_text("utf-8").splitlines()
+    listed += [name for synset in marked for name in synset.lemma_names()]
+    lines = (Path(__file__).parents[1] / "fixtures/ordinary_words.txt").read_text()
+    ordinary = " ".join(line for line in lines.splitlines() if not line.startswith("#")).split()
+    return {word.lower() for word in listed} - set(ordinary)
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        lambda: corpora.nltk_text(small=False),
+        lambda: corpora.nltk_text(small=True),
+        lambda: sum(corpora.unseen_text().values(), []),
+    ],
+    ids=["default", "small", "unseen"],
+)
+def test_no_word_of_the_default_text_is_offensive(paths, offensive):
+    assert not offensive.intersection(Corpus.from_files(paths()).words)
+
+
+def test_the_lists_find_offence_in_text_that_was_not_filtered(offensive):
+    assert len(offensive.intersection(tokenize(" ".join(corpora._passages("movie_reviews"))))) > 50
+
+
+def test_only_the_unfit_sentences_go_and_each_gap_ends_a_passage():
+    assert list(classroom.fit_passages([RUDE])) == ["The cat sat.", "It left.", "The end."]
+
+
+@pytest.mark.parametrize("text", ["F**K", "f * * * ing", "f--k", "b-----", "$#&@!", "the f-word"])
+def test_masked_forms_are_unfit(text):
+    assert not classroom.is_fit(text)
+
+
+def test_a_word_is_not_unfit_for_the_letters_inside_it():
+    assert classroom.is_fit("Dickens assessed a cocktail, grapes and rapeseed in Scunthorpe, Essex")
+
+
+def test_a_corpus_of_ones_own_is_untouched(tmp_path, monkeypatch):
+    (own := tmp_path / "own.txt").write_text(text := f"{RUDE} Damn it.")
+    monkeypatch.setattr(shared, "CORPUS", str(own))
+    corpus = shared.corpus.__wrapped__()
+    assert corpus.checksum == Corpus.from_files(own).checksum
+    assert set(corpus.words) == set(tokenize(text))
+
+
+def test_no_gloss_that_may_be_shown_is_offensive(offensive):
+    shown = [s for s in wordnet.all_synsets() if classroom.is_fit_gloss(s.definition())]
+    assert len(shown) > 110_000
+    assert not [synset for synset in shown if is_marked(synset)]
+    assert not offensive.intersection(tokenize(" ".join(s.definition() for s in shown)))
+
+
+def test_the_explorers_withhold_a_gloss_but_not_the_readers_sentences(
+    lines, corpus, vectors, marked, monkeypatch
+):
+    gloss, own = marked[0].definition(), Corpus(f"damn {line}" for line in lines)
+    named = NamedSenses(focus=["apple"], steps=4).fit(own, vectors)
+    model, neighbours = named.model_, named.model_.neighbours
+    monkeypatch.setattr(model, "neighbours", lambda *a: neighbours(*a).assign(gloss=gloss))
+    assert set(model.labels("apple").values()) == {gloss}
+    for figure, table in (
+        sense_views.drift(named, own, vectors)("apple", 100),
+        sense_views.usage(model, {"own": own, "other": corpus})("apple"),
+    ):
+        texts = figure.findobj(lambda artist: hasattr(artist, "get_text"))
+        assert not [text for text in texts if gloss[:20] in text.get_text()]
+        assert set(table["gloss"]) == {""}
+        assert table["examples"].str.contains("damn").any()

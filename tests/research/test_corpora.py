@@ -1,0 +1,88 @@
+import functools
+import hashlib
+import threading
+import zipfile
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import numpy as np
+import pytest
+
+from lexsense import KbEMF, LexsenseError, MixtureSenses
+from research import fitting
+from research.datasets import corpora
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """A local stand-in for Text8's home, and an empty cache."""
+    with zipfile.ZipFile(tmp_path / "text8.zip", "w") as archive:
+        archive.writestr("text8", "anarchism originated")
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with HTTPServer(("127.0.0.1", 0), handler) as running:
+        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(
+            corpora, "TEXT8_URL", f"http://127.0.0.1:{running.server_port}/text8.zip"
+        )
+        digest = hashlib.sha256((tmp_path / "text8.zip").read_bytes()).hexdigest()
+        monkeypatch.setattr(corpora, "TEXT8_SHA256", digest)
+        monkeypatch.setenv("LEXSENSE_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield running
+        running.shutdown()
+
+
+def stop(server):
+    server.shutdown()
+    server.server_close()
+
+
+def test_text8_is_downloaded_once(server):
+    assert corpora.text8().read_text() == "anarchism originated"
+    stop(server)
+    assert corpora.text8().read_text() == "anarchism originated"
+
+
+def test_a_wrong_checksum_keeps_nothing(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(corpora, "TEXT8_SHA256", "0" * 64)
+    with pytest.raises(LexsenseError, match="checksum"):
+        corpora.text8()
+    assert not list((tmp_path / "cache").iterdir())
+
+
+def test_a_download_that_breaks_off_keeps_nothing_and_can_be_repeated(
+    server, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        half = lambda self, source, output: output.write(source.read(40))  # noqa: E731
+        patch.setattr(SimpleHTTPRequestHandler, "copyfile", half)
+        with pytest.raises(LexsenseError, match="download failed"):
+            corpora.text8()
+    assert not list((tmp_path / "cache").iterdir())
+    assert corpora.text8().read_text() == "anarchism originated"
+
+
+def test_the_data_folder_comes_before_any_download(server, tmp_path, monkeypatch):
+    stop(server)
+    with pytest.raises(
+        LexsenseError, match=r"download failed.*text8\.zip as .*cache.*LEXSENSE_DATA"
+    ):
+        corpora.text8()
+    monkeypatch.setenv("LEXSENSE_DATA", str(tmp_path))
+    assert corpora.text8().read_text() == "anarchism originated"
+
+
+def test_models_are_cached_by_their_settings(corpus, counts, vectors, tmp_path, monkeypatch):
+    def fit(seed):
+        words = fitting.fit_vectors(KbEMF(dim=12, random_state=seed), counts).W_
+        senses = fitting.fit_senses(MixtureSenses(steps=2, random_state=seed), corpus, vectors)
+        return np.append(words, senses.model_.senses("apple"))
+
+    monkeypatch.setenv("LEXSENSE_CACHE", str(tmp_path))
+    first = fit(0)
+    assert not np.allclose(fit(1), first)
+    for entry in tmp_path.iterdir():
+        entry.write_bytes(entry.read_bytes()[:40])
+    np.testing.assert_array_equal(fit(0), first)
+    for kind in (KbEMF, MixtureSenses):
+        monkeypatch.setattr(kind, "fit", lambda *_: pytest.fail("trained again"))
+    np.testing.assert_array_equal(fit(0), first)

@@ -21,6 +21,7 @@ test: $(READY)
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
+	cd notebooks && lint-imports ../pyproject.toml --no-cache --no-logo
 	$(PYTHON) -m pytest
 
 lab: $(READY)

@@ -45,4 +45,5 @@ dependencies:
       # conda-forge's gensim 4.4.0 prints "Exception ignored" all through training; this one seldom does.
       - gensim>=4.4
       - better-profanity
+      - import-linter>=2.18
       - playwright

@@ -29,7 +29,7 @@
 #
 # ## What you need
 #
-# Matrix products, the gradient of a sum, and enough Python to read NumPy. Chapters 5, 6 and 8 show some PyTorch, and explain each
+# Matrix products, the gradient of a sum, and enough Python to read NumPy. Chapters 8, 9 and 10 show some PyTorch, and explain each
 # layer that they use. You need no earlier course on language, no GPU and no network.
 #
 # Every chapter runs on its own, from the top. The first run of a chapter trains its models, which takes up to a few
@@ -65,11 +65,11 @@ show(
 # | Minutes | Chapter | Do this |
 # |---|---|---|
 # | 15 | [1](01_counts.ipynb) | Count the toy corpus by hand. Let the class pick words for the window slider |
-# | 20 | [3](03_constraint.ipynb) | Derive the trace in its four steps, on the board |
-# | 10 | [4](04_kbemf.ipynb) | Go straight to "How much dictionary?". Ask what each score will do, then drag γ |
-# | 15 | [7](07_drift.ipynb) | Scrub through *apple*, then through words that the class calls out |
-# | 20 | [6](06_hagcnm.ipynb) | Show the perplexity falling. Ask for a control before showing ours |
-# | 10 | [10](10_scorecard.ipynb) | Read the scorecard. Set exercise 3 of chapter 9 as homework |
+# | 20 | [3](04_constraint.ipynb) | Derive the trace in its four steps, on the board |
+# | 10 | [4](05_kbemf.ipynb) | Go straight to "How much dictionary?". Ask what each score will do, then drag γ |
+# | 15 | [7](11_drift.ipynb) | Scrub through *apple*, then through words that the class calls out |
+# | 20 | [6](09_hagcnm_training.ipynb) | Show the perplexity falling. Ask for a control before showing ours |
+# | 10 | [10](13_scorecard.ipynb) | Read the scorecard. Set exercise 3 of chapter 3 as homework |
 #
 # **A two-week unit** of six meetings. Each chapter's exercises are the homework.
 #
@@ -80,17 +80,17 @@ show(
 # | 3 | 9, 12 | Put an interval on a difference, and improve a constraint |
 # | 4 | 5, 6 | Follow a tensor through attention, and design a control |
 # | 5 | 7, 8 | Read a drift plot critically, and fit a mixture of senses |
-# | 6 | 10, 13 | Judge a claim from its numbers. Chapter 11 is the project |
+# | 6 | 10, 13 | Judge a claim from its numbers. Chapter 14 is the project |
 #
-# **A researcher in a hurry.** Read the table of [chapter 10](10_scorecard.ipynb) and the summaries of chapters
-# [8](08_senses.ipynb), [12](12_better_constraint.ipynb) and [13](13_named_senses.ipynb). Then put your files into the first
-# cell of [chapter 11](11_your_corpus.ipynb).
+# **A researcher in a hurry.** Read the table of [chapter 13](13_scorecard.ipynb) and the summaries of chapters
+# [8](10_sense_mixture.ipynb), [12](06_retrofitting.ipynb) and [13](12_named_senses.ipynb). Then put your files into the first
+# cell of [chapter 14](14_your_corpus.ipynb).
 #
 # ## Notation
 #
 # Words are always **rows**. We keep each paper's letters and equation numbers, so a few letters have two jobs.
 #
-# | Chapters 1–4 and 12 | | Chapters 5–8 and 13 | |
+# | Chapters 1–5 and 6 | | Chapters 8–10 and 12 | |
 # |---|---|---|---|
 # | $X$ | counts of word and context | $N$ | words in a window |
 # | $n_w$, $T$ | a row's sum; the sum of all | $n$ | senses of a word |

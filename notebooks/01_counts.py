@@ -22,8 +22,8 @@
 # chapter turns "company" into a matrix, and the matrix into one short vector for each word.
 #
 # Those vectors have two faults, and the rest of the book is about them. They cannot tell
-# *similar* from merely *related*, which chapters 2 to 4 treat with a dictionary. And they give
-# *apple* one meaning, which chapters 5 to 8 treat with a neural network.
+# *similar* from merely *related*, which chapters 2 to 5 treat with a dictionary. And they give
+# *apple* one meaning, which chapters 8 to 10 treat with a neural network.
 
 # %%
 from functools import partial
@@ -82,7 +82,7 @@ toy_counts(window=2).loc[["cats"]]
 # ## A real corpus, and its vocabulary
 #
 # All chapters read the same corpus. To use Text8 or your own text instead, change `CORPUS` in
-# `research/settings.py` and restart the kernel. Chapter 11 is about your own text.
+# `research/settings.py` and restart the kernel. Chapter 14 is about your own text.
 
 # %%
 corpus = shared.corpus()
@@ -195,14 +195,14 @@ explore(
 #   the word nearest to *king* − *man* + *woman*, and report the percentage right.
 #
 # Items with a word outside the vocabulary are left out, so each score states the share it covers.
-# Compare two scores only when that share is the same. Chapter 9 looks inside these tests.
+# Compare two scores only when that share is the same. Chapter 3 looks inside these tests.
 
 # %%
 shared.scores({"SVD of positive PMI": svd})
 
 # %% [markdown]
 # SimLex is much the harder of the two ratings. Company reveals what a word is *about*; it hardly
-# separates *good* from *bad*, which fit the same sentences. Chapter 3 brings in a dictionary for that.
+# separates *good* from *bad*, which fit the same sentences. Chapter 4 brings in a dictionary for that.
 #
 # ## Summary
 #

@@ -181,7 +181,7 @@ def run_all(page, address):
 
 
 def test_dragging_gamma_in_jupyterlab_changes_the_picture(page, lab):
-    run_all(page, lab.format("04_kbemf"))
+    run_all(page, lab.format("05_kbemf"))
     picture, handle = page.locator("img.widget-image"), page.locator(".noUi-handle")
     handle.hover()
     before = picture.screenshot(), picture.get_attribute("src")

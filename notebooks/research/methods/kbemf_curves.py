@@ -1,4 +1,4 @@
-"""Measurements for chapter 4 that are too long for a cell."""
+"""Measurements for chapter 5 that are too long for a cell."""
 
 import numpy as np
 import pandas as pd

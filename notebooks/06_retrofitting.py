@@ -13,7 +13,7 @@
 # ---
 
 # %% [markdown]
-# # 12. A better constraint
+# # 6. A better constraint
 #
 # **A few lines of retrofitting beat KbEMF. Why, and can a trace do better?**
 #
@@ -93,7 +93,7 @@ show(
 #
 # $$J = \sum_i h_i\, \lVert v_i - u_i \rVert^2 + \frac{\gamma}{2}\, \mathrm{tr}(V^\top L V), \qquad h_i = \tfrac12 + \sum_j \lvert S_{ij} \rvert.$$
 #
-# The second term is chapter 3's trace, unchanged. With $h_i$ growing as the degree does, a word with a hundred links goes
+# The second term is chapter 4's trace, unchanged. With $h_i$ growing as the degree does, a word with a hundred links goes
 # no further than a word with three. The ½ keeps a word from following one faint link all the way.
 #
 # Unit length brings a second gift. No two words can be more than 2 apart, so **$J$ has a minimum even if some links are
@@ -121,7 +121,7 @@ say(f"""The paper's $S$ reaches {np.mean(S_paper.sum(axis=1) > 0):.0%} of the vo
 pd.DataFrame([RELATIONS], ["weight"])
 
 # %% [markdown]
-# Does the loop really lower $J$? We compute it from its definition, with the trace of chapter 3.
+# Does the loop really lower $J$? We compute it from its definition, with the trace of chapter 4.
 
 
 # %%
@@ -141,7 +141,7 @@ pairs = shared.pairs(S, "car-automobile happy-glad big-large good-bad hot-cold c
 explore(
     "directions",
     partial(word_views.pull, fits, shared.scores(fits), pairs),
-    "Drag γ, and compare chapter 4. Common words now move, and antonyms part.",
+    "Drag γ, and compare chapter 5. Common words now move, and antonyms part.",
     gamma=slider("γ", list(fits), GAMMA),
 )
 
@@ -179,7 +179,7 @@ pd.concat(
 #
 # - **The lead over smoothing on SimLex is 1.7 points, and its interval includes zero.** The clear difference is on analogies, where smoothing
 #   loses 5 points and ours gains 19.
-# - **That gain is the dictionary showing through.** *Mouse* and *mice* share their links, so they end up as neighbours, and chapter 9
+# - **That gain is the dictionary showing through.** *Mouse* and *mice* share their links, so they end up as neighbours, and chapter 3
 #   showed that a near neighbour answers many questions. On the few covered analogies with no edge, accuracy *halves*. If you
 #   need the offsets between vectors, and not their cosines, use no lexicon.
 # - **The odd items are not entirely fresh.** We chose settings on the even ones, twice. The first choice (γ = 1.5, and a weight of 1 for

@@ -13,7 +13,7 @@
 # ---
 
 # %% [markdown]
-# # 3. The semantic constraint
+# # 4. The semantic constraint
 #
 # **A dictionary knows that *car* and *automobile* mean the same. How do we tell the vectors?**
 #
@@ -256,7 +256,7 @@ show(
 #
 # <details><summary>A start</summary>
 #
-# Something has to limit the distance: a fine that stops at a margin, or vectors of fixed length. Chapter 12
+# Something has to limit the distance: a fine that stops at a margin, or vectors of fixed length. Chapter 6
 # takes the second way.
 #
 # </details>

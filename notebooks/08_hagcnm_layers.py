@@ -13,7 +13,7 @@
 # ---
 
 # %% [markdown]
-# # 5. Gated convolutions and two attentions
+# # 8. Gated convolutions and two attentions
 #
 # ***Apple* has one vector and at least two meanings. What would a network look like that keeps
 # several vectors for a word, and chooses among them?**
@@ -26,7 +26,7 @@
 # 3. It checks whether that prediction picks the right word out of the window.
 #
 # We follow one sentence through every layer. So that the pictures show more than noise, we borrow the
-# weights that chapter 6 trains; the first run takes a minute or two. Equation numbers from here on are
+# weights that chapter 9 trains; the first run takes a minute or two. Equation numbers from here on are
 # the HAGCNM paper's.
 
 # %%
@@ -218,14 +218,14 @@ swapped = ids.repeat(N, 1).fill_diagonal_(model.vectors.row(stranger))  # copy i
 after = network.context_attention(network.composites(swapped))[range(N), range(N)]
 moved = (after - a1).abs().sum(dim=1) / 2
 say(f"""With *{plain(stranger)}* in a word's place, {moved.mean():.0%} of the attention that predicts that place
-goes elsewhere, on average, and at most {moved.max():.0%}. The network can peek. Chapter 6 measures what that is worth.""")
+goes elsewhere, on average, and at most {moved.max():.0%}. The network can peek. Chapter 9 measures what that is worth.""")
 
 # %% [markdown]
 # ## What the paper says, and what we had to choose
 #
 # We worked from the paper's prose, without most of its displayed equations. The layers, their widths,
 # the column maximum and the candidates of (9) are the paper's. Everything in this table is **our
-# reconstruction**, and chapter 6 tries the other readings.
+# reconstruction**, and chapter 9 tries the other readings.
 #
 # | The text does not say | We chose | Why | To change it |
 # |---|---|---|---|

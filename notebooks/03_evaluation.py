@@ -13,12 +13,12 @@
 # ---
 
 # %% [markdown]
-# # 9. Measuring word vectors
+# # 3. Measuring word vectors
 #
 # **One model scores 67 and another 69. Is the second better?**
 #
 # Often nobody can tell. This chapter looks inside the tests that both papers use, and then raises a
-# score five ways without making the vectors any better. Chapter 10 puts the papers' claims through
+# score five ways without making the vectors any better. Chapter 13 puts the papers' claims through
 # what we learn here.
 
 # %%
@@ -299,7 +299,7 @@ had no say. The HAGCNM paper chose its settings on the analogy test that it repo
 #
 # <details><summary>A start</summary>
 #
-# The answer has to depend on a sentence, as in chapter 8's CoarseWSD and SCWS. Check that a model which
+# The answer has to depend on a sentence, as in chapter 10's CoarseWSD and SCWS. Check that a model which
 # ignores the sentence really does fail: on SCWS it does not.
 #
 # </details>

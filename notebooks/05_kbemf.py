@@ -13,7 +13,7 @@
 # ---
 
 # %% [markdown]
-# # 4. Training KbEMF
+# # 5. Training KbEMF
 #
 # **We have an objective. Can we minimise it, and are the vectors better for the dictionary?**
 #
@@ -52,7 +52,7 @@ say(f"The small problem has {len(rows)} common, well-linked words and {S_few.nnz
 # %% [markdown]
 # ## The paper's solver
 #
-# Let $E = Q\, \sigma(s)$ be the counts that the model expects. Chapters 2 and 3 give the gradients:
+# Let $E = Q\, \sigma(s)$ be the counts that the model expects. Chapters 2 and 4 give the gradients:
 #
 # $$\frac{\partial O}{\partial C} = (E - X)^\top W, \qquad \frac{\partial O}{\partial W} = (E - X)\, C + \gamma\, (L + L^\top)\, W. \tag{4, 5}$$
 #
@@ -285,7 +285,7 @@ kbemf_curves.linked_and_unlinked({f"γ = {g}": only_W[g] for g in (0, 1, 10)}, S
 # The gain *within* each column can be smaller than the gain on the whole test. The rest comes from lifting
 # the linked pairs, which people mostly rate as similar, above the others: that part is the dictionary showing
 # through. A gain in the second column is the constraint reaching pairs that it was never told about.
-# Chapter 10 repeats this on Wikipedia with intervals, and chapter 12 builds a better constraint.
+# Chapter 13 repeats this on Wikipedia with intervals, and chapter 6 builds a better constraint.
 #
 # ## Summary
 #

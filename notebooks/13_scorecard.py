@@ -13,7 +13,7 @@
 # ---
 
 # %% [markdown]
-# # 10. The scorecard
+# # 13. The scorecard
 #
 # **The two papers make seventeen claims between them. Which hold?**
 #
@@ -37,7 +37,7 @@ paper_tables.sizes()
 #
 # A verdict should follow from the numbers, so we wrote down the rule, and each claim's quantities, before running the experiments.
 # A claim is split into **parts**, each of which says that some quantity lies above or below a bound. A part needs its paired 95%
-# interval (chapter 9) and all of its runs on one side.
+# interval (chapter 3) and all of its runs on one side.
 #
 # An interval does not cover the luck of training. So where we could afford only one seed, the result must clear the bound by a
 # further **margin**: 2 points on a benchmark, or 10% on a ratio.
@@ -70,7 +70,7 @@ explore(
 #
 # ## KbEMF
 #
-# K1 to K3 are mathematics, and we check them on ten random problems. K3's convergence is that of the objective's *value*: chapter 4
+# K1 to K3 are mathematics, and we check them on ten random problems. K3's convergence is that of the objective's *value*: chapter 5
 # showed that, as published, there is no minimum for the vectors to reach.
 #
 # K5 needs rivals. All of these share one text, one vocabulary and one post-processing.
@@ -91,7 +91,7 @@ paper_tables.lexicon_gains()
 # %% [markdown]
 # The scores rise with γ and then fall, as K4 says. But the best that KbEMF does for SimLex is 3 points, and retrofitting, which takes a
 # second, gains 9. The split by link shows how KbEMF earns its points. It orders neither the linked pairs nor the unlinked ones any better;
-# it lifts the linked ones *as a group*. Chapter 12 finds out why.
+# it lifts the linked ones *as a group*. Chapter 6 finds out why.
 #
 # Taken alone, synonyms and hypernyms each give about the whole of KbEMF's gain on SimLex. *Part* gives the gain on analogies, since it
 # links cities to their countries and states: there the dictionary holds the answers.
@@ -120,7 +120,7 @@ show_recorded("apple")
 # ## Its tables
 #
 # H3 to H5 are about analogies, and H9 about similarity. Two words are as similar as the mean cosine over their pairs of senses.
-# The paper's model and ours (chapter 8) have separate columns. First the small corpus, then the large one.
+# The paper's model and ours (chapter 10) have separate columns. First the small corpus, then the large one.
 
 # %%
 paper_tables.sense_table("small")
@@ -157,7 +157,7 @@ paper_tables.scorecard_parts("H6", "H7", "H8")
 
 # %% [markdown]
 # H6 holds, but look at the dashed line: **every point is below its base**. One sense takes nearly all of a word's uses and wanders off
-# (chapter 7). The more senses stay behind, the less harm it does to their mean. Longer training does more harm, too: these runs of 2M tokens
+# (chapter 11). The more senses stay behind, the less harm it does to their mean. Longer training does more harm, too: these runs of 2M tokens
 # lose 6 points, where the tables' 8M lost 14. The times are those of our code, which convolves senses four at a time.
 #
 # A model with *one* sense has a trained offset and nothing to choose. On all tests but one it harms the vectors more than four senses do,
@@ -179,7 +179,7 @@ paper_tables.perplexities()
 # %% [markdown]
 # The gap to the baselines is real, and at 1.24 the better reading comes near the paper's figure; longer training might reach it. But it
 # scores 1.29 on *shuffled* text, where context says nothing. The baselines give the reason away. For averaged vectors the best scale is
-# **negative**: the word least like the mean of the others is the one that was left out. This quiz can be passed by elimination (chapter 6).
+# **negative**: the word least like the mean of the others is the one that was left out. This quiz can be passed by elimination (chapter 9).
 #
 # ## Its ablations
 
@@ -227,7 +227,7 @@ paper_tables.ablations()
 #
 # <details><summary>A start</summary>
 #
-# Chapter 5 lists every choice that we had to make, and each is one setting. Size is a choice too: `LEXSENSE_SIZE=full` runs all this at
+# Chapter 8 lists every choice that we had to make, and each is one setting. Size is a choice too: `LEXSENSE_SIZE=full` runs all this at
 # the paper's.
 #
 # </details>

@@ -104,7 +104,7 @@ say(f"The formula gives {expected:.1f}, with no sampling and no text.")
 #
 # Read it as coin tossing. Each cell is a coin that was tossed $Q$ times and came up "real" $X$
 # times, and (1) is the negative log-likelihood that its bias is $\sigma(s)$. Equation numbers in
-# chapters 2 to 4 are those of the KbEMF paper (Chen et al. 2017).
+# chapters 2 to 5 are those of the KbEMF paper (Chen et al. 2017).
 
 # %%
 Q = X + N
@@ -147,7 +147,7 @@ explore(
 # %% [markdown]
 # ## On real text
 #
-# The library's `KbEMF` with `gamma=0` minimises (1); chapter 4 shows how. Its defaults depart from
+# The library's `KbEMF` with `gamma=0` minimises (1); chapter 5 shows how. Its defaults depart from
 # the formulas above in two ways: a small penalty on the vectors' length, and false contexts drawn
 # in proportion to $n_c^{0.75}$, as word2vec draws them. We switch the second off, so that the
 # theory applies, and compare the learned scores with the scores that the cells want.
@@ -187,7 +187,7 @@ errors.agg(["size", "mean"]).set_axis(["cells", "mean error"], axis=1).rename_ax
 #
 # Which matrix holds "the" word vectors? word2vec keeps $W$ and discards $C$. Since $X$ is
 # symmetric, both describe the same words, so we can also add them, as GloVe does. The book uses $W + C$,
-# with the mean vector subtracted. Here the choice makes little difference; in chapter 4 it will.
+# with the mean vector subtracted. Here the choice makes little difference; in chapter 5 it will.
 
 # %%
 vectors = {"W": WordVectors(counts.words, model.W_), "W + C, centred": model.vectors_}
@@ -199,7 +199,7 @@ shared.scores(vectors | {"the same, with the power 0.75": shared.base_vectors()}
 # a point or two on the rated pairs are within their noise.
 #
 # The equality that we proved is between *losses*, in expectation. It does not say that two
-# different optimisers stop at the same vectors; chapter 10 compares ours with gensim's.
+# different optimisers stop at the same vectors; chapter 13 compares ours with gensim's.
 #
 # ## Summary
 #
@@ -224,7 +224,7 @@ shared.scores(vectors | {"the same, with the power 0.75": shared.base_vectors()}
 # <details><summary>Answer</summary>
 #
 # $WA(CA^{-\top})^\top = WC^\top$, so the scores are the same. Cosines between rows of $W$ change unless $A$ is a
-# multiple of a rotation or reflection. The loss alone does not fix the geometry that we measure, and chapter 4 meets this again.
+# multiple of a rotation or reflection. The loss alone does not fix the geometry that we measure, and chapter 5 meets this again.
 #
 # </details>
 #

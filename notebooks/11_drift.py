@@ -13,13 +13,13 @@
 # ---
 
 # %% [markdown]
-# # 7. Sense drift
+# # 11. Sense drift
 #
 # **Four senses of *apple* start at almost the same point. Where do they go?**
 #
 # The HAGCNM paper answers with a picture: one sense drifts to the fruit words and three to the computer
 # words. We draw that picture twice. Once for the paper's model as we reconstructed it, and once for
-# **our own model**, which keeps its frozen vectors and offsets and trains them differently. Chapter 8
+# **our own model**, which keeps its frozen vectors and offsets and trains them differently. Chapter 10
 # explains ours; here we only look.
 
 # %%
@@ -78,7 +78,7 @@ paper.neighbours(apple)
 
 # %% [markdown]
 # Read the shares first: one sense takes nearly every use. The others move with it at first, while the weights
-# are still even, and keep their mixed neighbours. The winner travels to wherever makes chapter 6's quiz
+# are still even, and keep their mixed neighbours. The winner travels to wherever makes chapter 9's quiz
 # easier, and that need have nothing to do with meaning.
 #
 # ## Our model
@@ -177,7 +177,7 @@ explore(
 # %% [markdown]
 # A sense can only form around uses that the text has. The default corpus is heavy with financial news,
 # where *bank* is nearly always about money, so its senses may all be kinds of finance, and a river sense
-# comes with some seeds and not with others. On Wikipedia it comes with each of three seeds, as chapter 8 shows.
+# comes with some seeds and not with others. On Wikipedia it comes with each of three seeds, as chapter 10 shows.
 #
 # ## Summary
 #
@@ -227,6 +227,6 @@ explore(
 # <details><summary>A start</summary>
 #
 # They are usually topics in which the word is used. Look at how far apart they end, and whether another
-# seed finds the same ones. Chapter 8 makes a number of the first, and chapter 13 merges such senses.
+# seed finds the same ones. Chapter 10 makes a number of the first, and chapter 12 merges such senses.
 #
 # </details>

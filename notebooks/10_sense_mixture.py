@@ -13,11 +13,11 @@
 # ---
 
 # %% [markdown]
-# # 8. Making senses part
+# # 10. Making senses part
 #
 # **What has to change before the senses follow meaning?**
 #
-# Chapter 6 found a loss that can be won without language. Here we go from the paper's model to one
+# Chapter 9 found a loss that can be won without language. Here we go from the paper's model to one
 # that works, a change at a time, and measure after each. **Everything after the first rung is this book's
 # own work**, not the paper's.
 
@@ -49,7 +49,7 @@ say(f"""We merge {len(made.merged)} pairs of nouns that have one meaning each in
 {", ".join(f"*{plain(word)}*" for word in list(made.merged)[:3])}. Another {len(made.single)} such nouns are left alone, for later.""")
 
 # %% [markdown]
-# We score with chapter 6's accuracy and adjusted Rand index (ARI). The two disagree in a useful way:
+# We score with chapter 9's accuracy and adjusted Rand index (ARI). The two disagree in a useful way:
 # accuracy forgives a model that splits one meaning over three senses, and ARI does not. Made-up words are
 # cleaner than real ones, so beside each live result we put the same rung on the twelve real words of
 # CoarseWSD, recorded on Wikipedia. Those are scores on its *training* split, where we chose every setting.
@@ -222,7 +222,7 @@ sense_tables.scws()
 # This one is not a success. Whitening costs our base vectors several points, and training only wins them
 # back, to about where the paper's model starts. And **looking at the sentence does not help**: the plain mean
 # of a word's senses does as well or better. SCWS gives no evidence that our senses are chosen well.
-# Chapter 13 returns to it.
+# Chapter 12 returns to it.
 #
 # ## Does it depend on the seed?
 #

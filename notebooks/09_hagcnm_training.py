@@ -13,7 +13,7 @@
 # ---
 
 # %% [markdown]
-# # 6. Training HAGCNM
+# # 9. Training HAGCNM
 #
 # **The paper reports a perplexity of 1.01 to 1.10: the network almost never picks the wrong word. Has
 # it learned English?**
@@ -50,7 +50,7 @@ from research.datasets import scrambled
 # | Trained | The offsets and the layers; the base vectors stay frozen |
 #
 # The paper's Text8 is one stream of words, so here windows run on through the ends of passages (`one_stream=True`).
-# Every window with *apple* or *bank* is in the training text, because chapter 7 plots those words.
+# Every window with *apple* or *bank* is in the training text, because chapter 11 plots those words.
 # Some other windows are held out, and never trained on. The paper's own control, which it calls
 # Ran-MWE, is the same model with its random offsets left untrained.
 
@@ -115,7 +115,7 @@ random words. Whatever it has gained on shuffled text cannot be knowledge of whi
 # %% [markdown]
 # Random text is mostly rare words, which this network has seldom met. To be fair to the controls, we can
 # *train* on them. We also try two other readings of the paper from
-# chapter 5: one hides the target from the convolutions, and one lets attention weights be negative.
+# chapter 8: one hides the target from the convolutions, and one lets attention weights be negative.
 # These runs are short, and all of one length.
 
 # %%
@@ -168,7 +168,7 @@ for d in (100, 200):
 # %% [markdown]
 # The paper has $d$ = 200, and there this matches its figure. Elimination needs negative weights, which is why the reading without a
 # softmax does so well on random words. With a softmax the weights are positive, and the network takes
-# the other shortcut, which chapter 5 found: it peeks at the target, and attends to whichever context
+# the other shortcut, which chapter 8 found: it peeks at the target, and attends to whichever context
 # words happen to resemble it. We can see that directly.
 
 # %%
@@ -216,7 +216,7 @@ show(
 )
 
 # %% [markdown]
-# Then we tried each other reading in chapter 5's table, one at a time. The three rows "as reconstructed"
+# Then we tried each other reading in chapter 8's table, one at a time. The three rows "as reconstructed"
 # differ only in their seed, and show how much is noise.
 
 # %%
@@ -244,8 +244,8 @@ sense_tables.controls()
 #
 # - HAGCNM's perplexity falls on held-out English, and falls about as far on the same words shuffled.
 # - The wrong answers are the context itself, so elimination reaches the paper's figure with no learning.
-# - Under no reading that we tried do the senses follow meaning. Chapter 7 shows what they do instead, and
-#   chapter 8 changes the model until they do.
+# - Under no reading that we tried do the senses follow meaning. Chapter 11 shows what they do instead, and
+#   chapter 10 changes the model until they do.
 #
 # ## Exercises
 #
@@ -288,6 +288,6 @@ sense_tables.controls()
 # <details><summary>A start</summary>
 #
 # Words that the model was not shown, and a prediction that is made without the target. Those are two of the
-# first steps of chapter 8.
+# first steps of chapter 10.
 #
 # </details>

@@ -13,7 +13,7 @@
 # ---
 
 # %% [markdown]
-# # 13. Senses that know their names
+# # 12. Senses that know their names
 #
 # **The dictionary has names for senses and cannot find them in text. Our model finds them and cannot name them. Can each
 # help the other, and does any of it help with a task?**
@@ -46,12 +46,12 @@ for synset in wordnet.synsets("spring")[:3] + wordnet.synsets("apple"):
 #
 # Let row $j$ of $S$ link sense $s_j$ to the neighbours of **one** synset: its words, the words of related synsets, and those of its
 # definition. Rare words weigh more, and a row sums to 1. The neighbours $e_k$ are frozen base vectors and everything has
-# length 1, so chapter 3's fine becomes
+# length 1, so chapter 4's fine becomes
 #
 # $$R = \sum_{j,k} S_{jk}\, \lVert s_j - e_k \rVert^2 = \text{constant} - 2 \sum_j s_j \cdot m_j, \qquad m_j = \sum_k S_{jk}\, e_k.$$
 #
 # Each sense is drawn to $m_j$, the centre of its synset's neighbours. We scale each row so that the centre has length 1 too, and add
-# $R$, with a weight γ, to chapter 8's loss. Three rules complete the model.
+# $R$, with a weight γ, to chapter 10's loss. Three rules complete the model.
 #
 # 1. **Choose.** At every step, a sense takes the synset whose centre is nearest. If no centre has a cosine above 0.4,
 #    its row of $S$ is zero and the sense stays **free**. That is how the company escapes.
@@ -72,7 +72,7 @@ named = shared.our_senses(kind=NamedSenses, focus=words)
 explore(
     "named",
     sense_views.drift(named, shared.corpus(), shared.base_vectors()),
-    """Compare chapter 7: the senses have names, and their number depends on the word. A jump in a path is a merge. A word that is not
+    """Compare chapter 11: the senses have names, and their number depends on the word. A jump in a path is a merge. A word that is not
     in the list takes some seconds to train.""",
     word=box("Word", words),
     percent=slider("Training (%)", sense_views.MOMENTS, 100),
@@ -91,9 +91,9 @@ extension_tables.named_labels("apple", "crane", "mole", "seal")
 #
 # ## The test
 #
-# We compare with chapter 8's model, on two bases: skip-gram's loss (EMF), and KbEMF at γ = 1. Settings were chosen on the first base,
+# We compare with chapter 10's model, on two bases: skip-gram's loss (EMF), and KbEMF at γ = 1. Settings were chosen on the first base,
 # with CoarseWSD's training split and SCWS's even-numbered items. `make results ONLY=named` recorded these means over three seeds.
-# The first three columns are CoarseWSD's test split. The paper's own model is far below them all, at an ARI near 0 (chapter 8).
+# The first three columns are CoarseWSD's test split. The paper's own model is far below them all, at an ARI near 0 (chapter 10).
 
 # %%
 extension_tables.named_scores()
@@ -135,7 +135,7 @@ show_recorded("classification")
 extension_tables.classification()
 
 # %% [markdown]
-# **Senses do not help here.** On both tasks they are level with single vectors, and a little below their own whitened base. Chapter 12's
+# **Senses do not help here.** On both tasks they are level with single vectors, and a little below their own whitened base. Chapter 6's
 # constraint gains 2 points on sentiment, where antonyms matter, and nothing on topics. And tf-idf beats the best of them, by about 8 and 14 points. A mean
 # of 100 numbers forgets the few words that decide a long document.
 #

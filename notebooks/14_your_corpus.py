@@ -13,7 +13,7 @@
 # ---
 
 # %% [markdown]
-# # 11. Your own corpus
+# # 14. Your own corpus
 #
 # **Which words have several senses in *my* documents, and do two sets of them use a word in the same way?**
 #
@@ -75,7 +75,7 @@ pd.DataFrame(
 # ## Train
 #
 # One model is trained on all the sets together, so that a sense means the same in each. First come single vectors:
-# the factorisation of chapter 2, and the constraint of chapter 12.
+# the factorisation of chapter 2, and the constraint of chapter 6.
 #
 # You may interrupt the kernel. The estimator keeps what it has learned, and running the cell again goes on from the
 # checkpoint, to the same result.
@@ -97,7 +97,7 @@ elif LEXICON:
     vectors = ls.constrain(vectors, ls.read_lexicon(LEXICON, vectors.words, encoding=ENCODING))
 
 # %% [markdown]
-# Then the senses. With WordNet we use chapter 13's model, which names them, and otherwise chapter 8's.
+# Then the senses. With WordNet we use chapter 12's model, which names them, and otherwise chapter 10's.
 
 # %%
 Senses = ls.NamedSenses if LEXICON == "wordnet" else ls.MixtureSenses
@@ -107,7 +107,7 @@ model = senses.fit(corpus, vectors, checkpoints=OUTPUT).model_
 # %% [markdown]
 # ## Which words have several senses?
 #
-# **Separation** is how far apart the senses of two uses of a word are, on average (chapter 8). It is a way to choose
+# **Separation** is how far apart the senses of two uses of a word are, on average (chapter 10). It is a way to choose
 # what to read, not a test: a word with one meaning scores high if it is used in very different topics. Grammatical words
 # are used in all of them, so we pass over the 100 commonest. Rare words score high too, because a sense can fit a few
 # sentences too closely. If the list is full of words just over `SENSE_COUNT`, raise it.

@@ -69,6 +69,8 @@ def page(notebook: nbformat.NotebookNode, name: str, frames: Path) -> nbformat.N
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = link_citations(cell.source)
+        if cell.metadata.get("jupyter", {}).get("source_hidden"):
+            cell.metadata["tags"] = ["hide-input"]
         for output in cell.get("outputs", ()):
             if explorer := output.get("metadata", {}).get("explorer"):
                 is_picture = "image/png" in output.data

@@ -1,5 +1,7 @@
 """Our lexicon and our constraint, against NLTK, a naive loop and a general optimiser."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from nltk.corpus import wordnet as nltk_wordnet
@@ -70,3 +72,45 @@ def test_a_link_counts_by_its_relation_and_its_senses():
     shared = set(nltk_wordnet.synsets("car")) & set(nltk_wordnet.synsets("gondola"))
     assert S[0, 2] == pytest.approx(sum(1 / (rank("car", s) * rank("gondola", s)) for s in shared))
     assert S[0, 1] == S[3, 1] == 1 > S[0, 2] and S[4, 5] < -3 and np.array_equal(S, S.T)
+
+
+@pytest.mark.parametrize(
+    ("word", "part", "expected"),
+    [
+        *((word, "n", []) for word in ("discuss", "boss", "us", "as")),
+        ("believes", "n", []),  # not "belief"
+        ("bosses", "n", ["boss"]),
+        ("wolves", "n", ["wolf"]),
+        ("axes", "n", ["ax", "axis"]),
+        ("boxesful", "n", ["boxful"]),
+        ("hoping", "v", ["hope"]),
+        ("hopping", "v", ["hop"]),
+        ("taller", "a", ["tall"]),
+    ],
+)
+def test_inflections_are_undone_by_wordnets_own_rules(word, part, expected):
+    assert wordnet.lemmas(word, part) == expected
+
+
+def test_a_synset_with_two_spellings_of_a_word_is_one_sense():
+    ranks = [k for part in "nv" for k, _ in enumerate(nltk_wordnet.synsets("earth", part), 1)]
+    assert sorted(1 / wordnet.membership(["earth"]).data) == pytest.approx(sorted(ranks))
+
+
+def test_the_index_of_another_version_is_not_reused(monkeypatch, tmp_path):
+    monkeypatch.setenv("LEXSENSE_CACHE", str(tmp_path))
+    walks = iter([{"walk": 1}, {"walk": 2}])
+    monkeypatch.setattr(wordnet, "_walk", lambda: next(walks))
+    index = wordnet._index.__wrapped__
+    assert index() == index() == {"walk": 1}
+    monkeypatch.setattr(wordnet, "version", lambda _: "another")
+    assert index() == {"walk": 2}
+
+
+def test_hard_linked_data_is_explained(monkeypatch):
+    def refuse():
+        raise PermissionError("Security Violation [pathsec.open]: refusing multiply-linked file")
+
+    monkeypatch.setattr("nltk.corpus.wordnet", SimpleNamespace(all_synsets=refuse))
+    with pytest.raises(LexsenseError, match="CONDA_ALWAYS_COPY"):
+        wordnet._walk()

@@ -1,7 +1,11 @@
 """WordNet as matrices: which synsets a word is in, and which synsets are related."""
 
+import warnings
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,6 +33,14 @@ _RELATED: dict[str, Callable[[Any], list]] = {
     "antonym": lambda s: [other.synset() for own in s.lemmas() for other in own.antonyms()],
 }
 _PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
+# WordNet's rules of detachment, in its order: an ending, and what takes its place.
+_ENDINGS = {
+    "n": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
+    "v": "s: ies:y es:e es: ed:e ed: ing:e ing:",
+    "a": "er: est: er:e est:e",
+    "r": "",
+}
+_RULES = {part: [rule.split(":") for rule in rules.split()] for part, rules in _ENDINGS.items()}
 
 
 def membership(words: Sequence[str], inflected: bool = True) -> sparse.csr_array:
@@ -37,7 +49,7 @@ def membership(words: Sequence[str], inflected: bool = True) -> sparse.csr_array
     cells: dict[tuple[int, int], float] = {}
     for row, word in enumerate(normalise(word).replace(" ", "_") for word in words):
         for part, senses in index["senses"].items():
-            for lemma in [word, *(_lemmas(word, part) if inflected else ())]:
+            for lemma in [word, *(lemmas(word, part) if inflected else ())]:
                 for rank, synset in enumerate(senses.get(lemma, ()), 1):
                     cells.setdefault((row, synset), 1 / rank)
     where = tuple(np.array(list(cells), np.int32).reshape(-1, 2).T)
@@ -60,23 +72,37 @@ def glosses() -> list[str]:
     return _index()["glosses"]
 
 
-def _lemmas(word: str, part: str) -> list[str]:
-    """WordNet's own rules for undoing an inflection. Loading them through NLTK takes seconds."""
-    endings = _index()["endings"][part]
-    regular = [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
-    return _index()["irregular"][part].get(word, regular)
+def lemmas(word: str, part: str) -> list[str]:
+    """What `word` is an inflection of, as a part of speech (n, v, a or r), by WordNet's morph.c.
+
+    NLTK's rules are looser: they take "boss" for a plural, and "hoping" for a form of "hop".
+    """
+    if irregular := _index()["irregular"][part].get(word):
+        return irregular
+    if part == "n" and (word.endswith("ss") or len(word) <= 2):
+        return []
+    stem = (word.removesuffix("ful") or word) if part == "n" else word  # "boxesful" is "boxful"
+    for old, new in _RULES[part]:
+        lemma = stem.removesuffix(old) + new
+        if stem[1:].endswith(old) and lemma in _index()["senses"][part]:
+            return [lemma + word[len(stem) :]]
+    return []
 
 
 @cache
 def _index() -> dict[str, Any]:
-    """Walking WordNet takes as long as a fit, so the result is kept in the cache folder."""
-    path = cache_folder() / "wordnet-1.json"
+    """Walking WordNet takes as long as a fit, so it is cached, under the code that walked it."""
+    made_by = zlib.crc32(Path(__file__).read_bytes() + version("nltk").encode())
+    path = cache_folder() / f"wordnet-{made_by:08x}.json"
     try:
         return orjson.loads(path.read_bytes())
     except (OSError, ValueError):
         index = _walk()
-    with replacing(path) as scratch:
-        scratch.write_bytes(orjson.dumps(index))
+    try:
+        with replacing(path) as scratch:
+            scratch.write_bytes(orjson.dumps(index))
+    except LexsenseError as error:
+        warnings.warn(f"{error} To keep WordNet's index, set LEXSENSE_CACHE.", stacklevel=1)
     return index
 
 
@@ -90,15 +116,19 @@ def _walk() -> dict[str, Any]:
             "WordNet is missing; run 'python -m nltk.downloader wordnet', or with no network "
             "put NLTK's wordnet.zip in ~/nltk_data/corpora."
         ) from None
-    index: dict[str, Any] = {"senses": {}, "irregular": {}, "endings": {}, "links": {}}
+    except PermissionError as error:
+        raise LexsenseError(
+            f"NLTK cannot open WordNet ({error}); it refuses files that are hard links, as conda "
+            "makes them, so install nltk_data again with CONDA_ALWAYS_COPY=true."
+        ) from None
+    index: dict[str, Any] = {"senses": {}, "irregular": {}, "links": {}}
     for part, name in _PARTS_OF_SPEECH.items():
-        index["senses"][part] = {
-            word: [number[lemma.synset()] for lemma in wordnet.lemmas(word, part)]
+        index["senses"][part] = {  # a synset with "Earth" and "earth" is still one sense
+            word: [*dict.fromkeys(number[lemma.synset()] for lemma in wordnet.lemmas(word, part))]
             for word in wordnet.all_lemma_names(part)
         }
         with wordnet.open(f"{name}.exc") as lines:
             index["irregular"][part] = {form: rest for form, *rest in map(str.split, lines)}
-        index["endings"][part] = wordnet.MORPHOLOGICAL_SUBSTITUTIONS[part]
     for relation, related in _RELATED.items():
         pairs = {(number[s], number[other]) for s in number for other in related(s)}
         index["links"][relation] = list(zip(*sorted(pairs)))

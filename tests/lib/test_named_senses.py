@@ -8,6 +8,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import lexsense as ls
+from lexsense.lexicon import wordnet
+from lexsense.senses.mixture.named import Synsets
 from lexsense.vectors.word_vectors import unit
 
 TOPICS = {
@@ -108,3 +110,11 @@ def test_it_works_in_a_pipeline_and_a_grid_search(lines, vectors, mixture):
     assert frame.shape == (3, 12)
     with pytest.raises(ls.LexsenseError, match="list of documents"):
         ls.DocumentVectors(vectors).fit("one string")
+
+
+def test_a_synsets_neighbours_are_its_own_glosss_words():
+    words = ["0", "whereby"]  # the second is in no synset
+    neighbours = Synsets(words, np.eye(2), np.ones(2)).neighbours.toarray()
+    defined = ["whereby" in ls.tokenize(gloss) for gloss in wordnet.glosses()]
+    assert (neighbours[:, 1] > 0).tolist() == defined
+    assert 0 < np.count_nonzero(neighbours[:, 0]) < 200

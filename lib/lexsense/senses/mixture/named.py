@@ -18,9 +18,8 @@ from lexsense.lexicon import wordnet
 from lexsense.senses.mixture.network import RETIRED, SenseMixture
 from lexsense.senses.mixture.training import GroupTrainer, MixtureSenses
 from lexsense.senses.model import SenseModel
-from lexsense.text.corpus import Corpus
 from lexsense.text.occurrences import Uses
-from lexsense.text.tokens import BREAK
+from lexsense.text.tokens import normalised_rows, tokenize
 from lexsense.vectors.word_vectors import WordVectors, unit
 
 MOST_SYNSETS, MERGE_SAMPLE = 16, 256
@@ -119,10 +118,10 @@ class Synsets:
     def __init__(self, words: list[str], base: np.ndarray, rarity: np.ndarray) -> None:
         self.base, self.members = base, wordnet.membership(words)
         related = wordnet.relatedness(RELATIVES) @ wordnet.membership(words, inflected=False).T
-        ids = Corpus(f"{gloss} 0" for gloss in wordnet.glosses()).ids(words)  # none may be empty
-        known = (ids != BREAK) & (ids < len(words))
-        cells = np.cumsum(ids == BREAK)[known], ids[known]
-        defining = sparse.csr_array((np.ones(known.sum()), cells), related.shape) > 0
+        rows, glosses = normalised_rows(words), map(tokenize, wordnet.glosses())
+        own = [(n, rows[word]) for n, gloss in enumerate(glosses) for word in gloss if word in rows]
+        cells = tuple(np.array(own, np.int32).reshape(-1, 2).T)
+        defining = sparse.csr_array((np.ones(len(own)), cells), related.shape) > 0
         self.neighbours = sparse.csr_array((related + defining) * rarity, dtype=np.float32)
 
     def of(self, row: int) -> np.ndarray:

@@ -1,0 +1,149 @@
+"""HAGCNM: the whole network, its gated convolution, and the task that it is trained on."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.special import softmax
+
+from book.diagrams.canvas import Canvas, Shape, tint
+
+STAGE = 1.9  # inches from one stage of the network to the next
+
+
+class _Stage:
+    """One row of the network's diagram."""
+
+    def __init__(self, canvas: Canvas, number: int, title: str) -> None:
+        top = 0.05 + STAGE * (number - 1)
+        self.canvas, self.y = canvas, top + 0.83
+        canvas.axes.axhspan(top, top + STAGE - 0.1, color=tint("data", 0.07), lw=0, zorder=0)
+        canvas.text(0.15, top + 0.2, f"{number}. {title}", ha="left", weight="bold")
+
+    def tensor(self, x: float, values: np.ndarray, name: str, shape: str, role: str) -> Shape:
+        cell = 0.125 if max(values.shape) > 3 else 0.25
+        self.canvas.text(x, self.y + 0.56, name, small=True)
+        self.canvas.text(x, self.y + 0.8, shape, small=True, weight="bold")
+        return self.canvas.matrix(x, self.y, values, role, cell)
+
+    def computed(self, x: float, values: np.ndarray, name: str, shape: str) -> Shape:
+        return self.tensor(x, values, name, shape, "computed")
+
+    def step(self, start: Shape, end: Shape, label: str) -> None:
+        self.canvas.arrow(start, end)
+        middle = (start.side("right")[0] + end.side("left")[0]) / 2
+        self.canvas.text(middle, self.y - 0.07, label, small=True, va="bottom", linespacing=1)
+
+    def sign(self, left: Shape, right: Shape, sign: str) -> None:
+        self.canvas.text((left.x + right.x) / 2, self.y, sign, weight="bold")
+
+
+def _masked(square: np.ndarray) -> np.ndarray:
+    return np.where(np.eye(len(square)), np.nan, square)
+
+
+def architecture() -> Figure:
+    """Every layer with the shape of its output, drawn for N = 3, n = 2 and d = 5."""
+    canvas, rng = Canvas(10, 4 * STAGE + 0.4), np.random.default_rng(0)
+    base, H = rng.uniform(0.05, 0.8, (2, 3, 5))
+    offsets, Y = rng.uniform(0.1, 0.9, (2, 6, 5))
+    senses = base.repeat(2, axis=0) + 0.2 * offsets
+    weights = np.array([[0.7, 0.3], [0.1, 0.9], [0.5, 0.5]])
+    c = (weights[..., None] * senses.reshape(3, 2, 5)).sum(axis=1)
+    a1 = np.array([[0, 0.8, 0.2], [0.4, 0, 0.6], [0.1, 0.9, 0]])
+
+    stage = _Stage(canvas, 1, "Give each word $n$ senses")
+    *_, last = canvas.words(1.45, stage.y, ["ripe", "apple", "pie"], step=0.88)
+    canvas.text(1.45, stage.y + 0.56, "a window of words", small=True)
+    canvas.text(1.45, stage.y + 0.8, "N", small=True, weight="bold")
+    frozen = stage.tensor(4.3, base, "frozen base vectors", "N × d", "data")
+    trained = stage.tensor(6.7, offsets, "trained offsets", "N × n × d", "learned")
+    stage.step(last, frozen, "look up")
+    stage.sign(frozen, trained, "+")
+    stage.sign(trained, stage.computed(9.2, senses, "senses $e_s$ (6)", "N × n × d"), "=")
+
+    stage = _Stage(canvas, 2, "First attention: blend each word's senses")
+    given = stage.computed(0.75, senses, "senses $e_s$", "N × n × d")
+    layer = canvas.box(2.15, stage.y, "1 gated\nconvolution", "learned")
+    canvas.text(2.15, stage.y + 0.56, "along the senses", small=True)
+    convolved = stage.computed(3.55, Y, "$Y$ (7)", "nN × d")
+    scores = stage.computed(5.4, _masked(Y @ Y.T / 2.5), "attention $a_0$ (8)", "nN × nN")
+    blend = stage.computed(7.45, weights, "sense weights", "N × n")
+    canvas.chain(given, layer, convolved)
+    stage.step(convolved, scores, "inner\nproducts")
+    stage.step(scores, blend, "column max,\nsoftmax")
+    stage.step(blend, stage.computed(9.2, c, "composites $c$", "N × d"), "weighted\nsum of $e_s$")
+
+    stage = _Stage(canvas, 3, "Second attention: predict each word from the others")
+    given = stage.computed(0.75, c, "composites $c$", "N × d")
+    layer = canvas.box(2.55, stage.y, "4 gated\nconvolutions", "learned")
+    canvas.text(2.55, stage.y + 0.56, "along the window", small=True)
+    convolved = stage.computed(4.3, H, "$H$", "N × d")
+    scores = stage.computed(6.7, _masked(a1), "attention $a_1$", "N × N")
+    predictions = stage.computed(9.2, a1 @ c, "predictions $p$", "N × d")
+    canvas.chain(given, layer, convolved)
+    stage.step(convolved, scores, "inner products,\nrow softmax")
+    stage.step(scores, predictions, "weighted\nsum of $c$")
+
+    stage = _Stage(canvas, 4, "Output: pick each word out of the window")
+    given = stage.computed(0.75, a1 @ c, "predictions $p$", "N × d")
+    candidates = stage.computed(2.55, c, "composites $c$", "N × d")
+    chances = stage.computed(5.4, softmax(2 * np.eye(3), axis=1), "probabilities", "N × N")
+    stage.sign(given, candidates, "and")
+    stage.step(candidates, chances, "inner products,\nrow softmax")
+    loss = canvas.box(8.9, stage.y, "loss (9)", "focus", "cross-entropy")
+    stage.step(chances, loss, "the diagonal holds\nthe right answers")
+
+    key = "N words, n senses a word, d dimensions. "
+    key += "Blue is trained, grey is fixed, yellow is computed, hatched is masked."
+    canvas.text(5, 4 * STAGE + 0.17, key, small=True)
+    return canvas.figure
+
+
+def gated_convolution() -> Figure:
+    """One output of a convolution of width 3 over four inputs."""
+    canvas = Canvas(10, 4)
+    names = ["0", "$x_1$", "$x_2$", "$x_3$", "$x_4$", "0"]
+    roles = ["data", "focus", "focus", "focus", "data", "data"]
+    inputs = [
+        canvas.box(1.35, 0.75 + 0.56 * place, name, role, width=0.7)
+        for place, (name, role) in enumerate(zip(names, roles))
+    ]
+    canvas.text(1.35, 0.22, "inputs: $d$ numbers each", small=True)
+    for end in inputs[::5]:
+        canvas.text(0.9, end.y, "padding", "data", small=True, ha="right")
+    y = inputs[2].y
+    total = canvas.box(4.35, y, "add, then\nnormalise", "learned", "$2d$ numbers")
+    for shape, tap in zip(inputs[1:], ("-1", "0", "+1")):
+        kernel = canvas.box(2.65, shape.y, rf"$\times\, K_{{{tap}}}$", "learned", width=0.95)
+        canvas.chain(shape, kernel, total)
+    A = canvas.box(6.1, y - 0.85, "$A$", "computed", "the content", width=1.25)
+    B = canvas.box(6.1, y + 0.85, "$B$", "computed", "the gate", width=1.25)
+    gate = canvas.box(7.75, y + 0.85, r"$\sigma(B)$", "computed", "from 0 to 1")
+    product = canvas.box(7.75, y - 0.85, r"$\otimes$", "computed", "multiply")
+    outputs = [
+        canvas.box(9.3, shape.y, f"$y_{place}$", "focus" if place == 2 else "computed", width=0.7)
+        for place, shape in enumerate(inputs[1:5], 1)
+    ]
+    canvas.text(9.05, 0.22, "outputs: $d$ numbers", small=True)
+    canvas.chain(total, A, product)
+    canvas.arrow(product, outputs[1].side("left"))
+    canvas.chain(total, B, gate, product)
+    canvas.text(
+        5.6, 3.65, "The same matrices $K$ then move down one place, to make $y_3$.", small=True
+    )
+    return canvas.figure
+
+
+def training_task() -> Figure:
+    """Why the right answer can be found by elimination."""
+    canvas, words = Canvas(10, 2.75), ["she", "ate", "an", "apple", "from", "the", "tree"]
+    roles = ["focus" if word == "apple" else "data" for word in words]
+    shown = canvas.words(5.9, 0.45, [w.replace("apple", "?") for w in words], roles)
+    candidates = canvas.words(5.9, 1.75, words, roles)
+    canvas.text(1.9, 0.45, "the context", ha="right")
+    canvas.text(1.9, 1.75, "the candidates", ha="right")
+    for above, below, role in zip(shown, candidates, roles):
+        if role == "data":
+            canvas.arrow(above, below, ls="--")
+        verdict = "ruled out" if role == "data" else "left over"
+        canvas.text(below.x, 2.25, verdict, role if role == "focus" else "", small=True)
+    return canvas.figure

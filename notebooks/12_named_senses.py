@@ -61,7 +61,7 @@ for synset in wordnet.synsets("spring")[:3] + wordnet.synsets("apple"):
 #    1% of the uses. So a word keeps only the senses that the text supports.
 
 # %%
-source(NamedSenses._train_words)
+source(NamedSenses.train_words)
 
 # %% [markdown]
 # A sense's **label** is its synset's definition, or its nearest words if it is free.

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from lexsense import SenseModel
+from lexsense import SenseModel, WordVectors
 from lexsense.cli import main
+from lexsense.support.checkpoints import Progress
 
 
 @pytest.fixture
@@ -188,3 +189,32 @@ def test_compiled_code_is_cached_between_runs(run, monkeypatch):
     for _ in range(2):
         log = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "stored_cells" in log and "data loaded" in log and "data saved" not in log
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, OSError(28, "No space left on device")])
+@pytest.mark.parametrize(
+    "command",
+    ["train text.txt --gamma 0 --dim 12", "senses text.txt --vectors base.vec --min-count 500"],
+)
+def test_a_run_that_fails_while_it_writes_resumes_at_its_last_step(
+    command, fault, run, tmp_path, monkeypatch
+):
+    def fail(*_):
+        raise fault
+
+    def steps(self, total, **state):
+        for step in real_steps(self, total, **state):
+            left.append(total - step)
+            yield step
+
+    left, real_steps = [], Progress.steps
+    monkeypatch.setenv("LEXSENSE_CACHE", str(tmp_path / "cache"))
+    run(f"{command} -o whole")
+    with monkeypatch.context() as patch:
+        patch.setattr(WordVectors, "save", fail)
+        patch.setattr(SenseModel, "save", fail)
+        assert run(f"{command} -o resumed")[1] != 0
+    monkeypatch.setattr(Progress, "steps", steps)
+    assert run(f"{command} -o resumed")[1] == 0 and left == [1]
+    assert (tmp_path / "resumed").read_bytes() == (tmp_path / "whole").read_bytes()
+    assert not list((tmp_path / "cache").rglob("*.checkpoint"))

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from lexsense.errors import LexsenseError
+from lexsense.senses.registry import ESTIMATORS
 
 
 def _words(text: str) -> list[str]:
@@ -73,7 +74,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_reading_options(senses, "--vectors-encoding")
     add("--senses", type=int, metavar="N", help="senses a word (4; for named, at most 6)")
     add("--focus", type=_words, default=[], metavar="WORD,WORD", help="record these words' paths")
-    add("--model", choices=["mixture", "named", "paper"], default="mixture", help="(mixture)")
+    add("--model", choices=list(ESTIMATORS), default="mixture", help="(mixture)")
     add("--tokens", type=int, metavar="N", help="tokens to train the paper's model on (2000000)")
 
     neighbours = command("neighbours", "list the words nearest to a word, or to its senses")

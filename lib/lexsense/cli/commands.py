@@ -16,6 +16,8 @@ import lexsense
 from lexsense.errors import LexsenseError, check_range
 from lexsense.evaluation.datasets import bundled
 from lexsense.lexicon.constraint import GAMMA, MAX_GAMMA
+from lexsense.senses.registry import estimator_class
+from lexsense.support.checkpoints import HeldCheckpoints
 from lexsense.support.files import cache_folder, check_writable, open_text, replacing
 from lexsense.text.readers import TITLE_ROWS, Tokenizer
 from lexsense.vectors.word_vectors import WordVectors
@@ -52,27 +54,29 @@ def train(args: Namespace) -> None:
         corpus, window=args.window, min_count=args.min_count, random_state=args.seed,
         threads=args.threads,
     )  # fmt: skip
-    vectors = model.fit(counts, None if ours else lexicon, checkpoints=_checkpoints()).vectors_
-    if ours and lexicon is not None:
-        vectors = lexsense.constrain(vectors, lexicon, gamma=gamma)
-    vectors.save(args.output)
+    with _checkpoints() as folder:
+        vectors = model.fit(counts, None if ours else lexicon, checkpoints=folder).vectors_
+        if ours and lexicon is not None:
+            vectors = lexsense.constrain(vectors, lexicon, gamma=gamma)
+        vectors.save(args.output)
     links = 0 if lexicon is None else lexicon.nnz // 2
     print(f"Wrote {args.output}: {len(words):,} words, {len(corpus):,} tokens, {links:,} links.")
 
 
 def senses(args: Namespace) -> None:
-    model = getattr(lexsense, f"{args.model.title()}Senses")(
+    model = estimator_class(args.model)(
         focus=args.focus, min_count=args.min_count, **_run_settings(args)
     )
     if args.senses is not None:
         model.set_params(n_senses=args.senses)
     if args.tokens is not None:
-        if args.model != "paper":
+        if "tokens" not in model.get_params():
             raise LexsenseError("--tokens goes with --model paper; ours read the whole corpus.")
         model.set_params(tokens=args.tokens)
     vectors = WordVectors.load(args.vectors, encoding=args.vectors_encoding)
     corpus = _read_corpus(args, also_read=[args.vectors])
-    model.fit(corpus, vectors, checkpoints=_checkpoints()).model_.save(args.output)
+    with _checkpoints() as folder:
+        model.fit(corpus, vectors, checkpoints=folder).model_.save(args.output)
     share = model.model_.frequencies.sum() / len(corpus)
     print(f"Wrote {args.output}: {len(vectors):,} words, which make up {share:.0%} of the text.")
 
@@ -83,11 +87,12 @@ def neighbours(args: Namespace) -> None:
         for word, cosine in source.most_similar(args.word):
             print(f"{_printable(word)}\t{cosine:.3f}")
         return
-    table = source.neighbours(args.word)
-    if table["share"].isna().any():
-        near = _printable(table["nearest"].iloc[0])
-        print(f"{args.word} was too rare to be given senses; it is near: {near}")
+    if math.isnan(source.separation(args.word)):
+        near = ", ".join(word for word, _ in source.vectors.most_similar(args.word, 8))
+        uses = source.frequencies[source.vectors.row(args.word)]
+        print(_printable(f"No senses: {uses:,} uses. {args.word} was too rare; it is near: {near}"))
         return
+    table = source.neighbours(args.word)
     print(f"{args.word}: separation {source.separation(args.word):.2f}")
     for sense, row in table.iterrows():
         print(_printable(f"{args.word}{sense}  {row['share']:4.0%}  {row['nearest']}"))
@@ -185,8 +190,8 @@ def _load(args: Namespace) -> "WordVectors | SenseModel":
     return WordVectors.load(args.source, encoding=args.vectors_encoding)
 
 
-def _checkpoints() -> Path:
-    return cache_folder() / "checkpoints"
+def _checkpoints() -> HeldCheckpoints:
+    return HeldCheckpoints(cache_folder() / "checkpoints")
 
 
 def _tokenizer(args: Namespace) -> Tokenizer | None:

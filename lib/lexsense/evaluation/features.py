@@ -1,14 +1,17 @@
 """Documents as vectors, for scikit-learn."""
 
+import copy
 from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from lexsense.errors import LexsenseError
+from lexsense.senses.inference import probabilities, senses_of
 from lexsense.senses.model import SenseModel
 from lexsense.text.tokens import BREAK, tokens_of
 from lexsense.vectors.word_vectors import WordVectors, unit
@@ -30,7 +33,13 @@ class DocumentVectors(TransformerMixin, BaseEstimator):
         self.vectors, self.idf = vectors, idf
 
     def __sklearn_clone__(self) -> Self:
-        return type(self)(**self.get_params(deep=False))  # a search must not copy the vectors
+        without = copy.copy(self).set_params(vectors=None)  # a search must not copy the vectors
+        return BaseEstimator.__sklearn_clone__(without).set_params(vectors=self.vectors)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
 
     def fit(self, X: Documents, y: object = None) -> Self:
         counts = self._counts(self._ids(X))
@@ -44,8 +53,7 @@ class DocumentVectors(TransformerMixin, BaseEstimator):
         if not isinstance(model, SenseModel):
             return unit(self._counts(ids) * self.weights_ @ self._words().unit)
         counts = self._counts(ids, model) * self.weights_.repeat(model.network.n_senses)
-        senses = model._senses(np.arange(len(model.vectors)))
-        return unit(counts @ unit(senses).reshape(counts.shape[1], -1))
+        return unit(counts @ unit(senses_of(model.network)).reshape(counts.shape[1], -1))
 
     def fit_transform(self, X: Documents, y: object = None) -> np.ndarray:
         documents = X if iter(X) is not X else list(X)  # a generator can be read only once
@@ -69,7 +77,7 @@ class DocumentVectors(TransformerMixin, BaseEstimator):
     def _counts(self, ids: np.ndarray, model: SenseModel | None = None) -> sparse.csr_array:
         """Documents × words, or with a model, documents × senses."""
         known = np.flatnonzero((ids != BREAK) & (ids < len(self._words())))
-        parts = model._probabilities(ids, known) if model else np.ones((len(known), 1))
+        parts = probabilities(model.network, ids, known) if model else np.ones((len(known), 1))
         n = parts.shape[1]
         cells = np.cumsum(ids == BREAK)[known].repeat(n), (ids[known, None] * n + range(n)).ravel()
         shape = np.count_nonzero(ids == BREAK), n * len(self._words())

@@ -40,8 +40,7 @@ def choose_landmarks(model: SenseModel, word: str, per_sense: int = 4) -> list[s
 
 def plot_drift(model: SenseModel, word: str, landmarks: Landmarks | None = None) -> Figure:
     """Two panels in one PCA. `landmarks` is a list of words, or named groups of them."""
-    trained = {"paper": "the paper's model", "mixture": "our model"}[model.network.KIND]
-    return Plane.of(model, word, landmarks).figure(trained)
+    return Plane.of(model, word, landmarks).figure(model.network.TITLE)
 
 
 @dataclass(frozen=True, eq=False)

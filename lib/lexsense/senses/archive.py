@@ -2,78 +2,86 @@
 
 import json
 import zipfile
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
-import torch
 
 from lexsense.errors import LexsenseError
-from lexsense.senses.hagcnm.fast_network import FastHAGCNM
-from lexsense.senses.mixture.network import SenseMixture
 from lexsense.support.files import DAMAGE, PathLike, replacing
-
-if TYPE_CHECKING:
-    from lexsense.senses.model import SenseModel
+from lexsense.support.resources import require_memory
 
 FORMAT, VERSION = "lexsense senses", 1
-_NETWORKS = {network.KIND: network for network in (FastHAGCNM, SenseMixture)}
+type Header = dict[str, Any]
+type Arrays = dict[str, np.ndarray]
 
 
-def write_model(model: "SenseModel", path: PathLike) -> None:
-    network = model.network
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
-        "kind": network.KIND,
-        "settings": network.settings(),
-        "words": model.vectors.words,
-        "focus": list(model._paths),
-        "examples": model._examples,
-        "glosses": model._glosses,
-    }
-    arrays = {
-        f"network/{name}": value.cpu().numpy() for name, value in network.state_dict().items()
-    }
-    arrays |= {f"path/{row}": positions for row, positions in model._paths.items()}
-    arrays |= {"frequencies": model.frequencies, "shares": model._shares}
-    with replacing(path) as scratch:
-        with scratch.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
-        if scratch.is_file():
-            with zipfile.ZipFile(scratch, "a") as archive:  # undated, so a seed fixes the bytes
-                text = json.dumps(header, ensure_ascii=False)
-                archive.writestr(zipfile.ZipInfo("header.json"), text, zipfile.ZIP_DEFLATED, 1)
+def write_archive(path: PathLike, header: Header, arrays: Arrays) -> None:
+    text = json.dumps({"format": FORMAT, "version": VERSION} | header, ensure_ascii=False)
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for name, array in arrays.items():  # a ZipInfo is undated, so a seed fixes the bytes
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+        archive.writestr(zipfile.ZipInfo("header.json"), text, zipfile.ZIP_DEFLATED, 1)
 
 
-def read_model[Model: "SenseModel"](model_class: type[Model], path: PathLike) -> Model:
+@contextmanager
+def opened_archive(path: PathLike) -> Iterator[tuple[Header, Arrays]]:
+    """The checked contents. If the block cannot use them, the file counts as damaged."""
+    damaged = LexsenseError(f"{path} is damaged, or is not a model that 'lexsense senses' wrote.")
     try:
-        with open(path, "rb") as file, np.load(file, allow_pickle=False) as archive:
-            header = json.loads(archive["header.json"])
-            if header["format"] == FORMAT and header["version"] > VERSION:
-                raise LexsenseError(
-                    f"{path} is in format version {header['version']}; upgrade lexsense to read it."
-                )
-            state = {
-                name.removeprefix("network/"): torch.from_numpy(archive[name])
-                for name in archive.files
-                if name.startswith("network/")
-            }
-            shares = archive["shares"]
-            with torch.random.fork_rng(devices=[]):
-                kind = _NETWORKS[header["kind"]]
-                network = kind.from_settings(state["base"], shares.shape[1], header["settings"])
-            network.load_state_dict(state)
-            paths = {row: archive[f"path/{row}"] for row in header["focus"]}
-            model = model_class(header["words"], network.eval(), archive["frequencies"], paths)
-            model._shares[:] = shares
-            model._examples = {int(row): found for row, found in header["examples"].items()}
-            model._glosses = {int(row): found for row, found in header.get("glosses", {}).items()}
-            return model
+        contents = _read(path)
     except LexsenseError:
         raise
     except OSError as error:
-        raise LexsenseError(f"Cannot read {path}: {error.strerror}.") from None
-    except DAMAGE:
-        raise LexsenseError(
-            f"{path} is damaged, or is not a model that 'lexsense senses' wrote."
-        ) from None
+        raise LexsenseError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except (*DAMAGE, MemoryError):  # an array's own header may promise any size
+        raise damaged from None
+    try:
+        _check(*contents)
+        yield contents
+    except (*DAMAGE, AttributeError):
+        raise damaged from None
+
+
+def _read(path: PathLike) -> tuple[Header, Arrays]:
+    with zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        require_memory(2 * size, f"Loading {path}", "use a larger machine")
+        header = json.loads(archive.read("header.json"))
+        if header["format"] == FORMAT and header["version"] > VERSION:
+            raise LexsenseError(
+                f"{path} is in format version {header['version']}; upgrade lexsense to read it."
+            )
+        names = [name for name in archive.namelist() if name.endswith(".npy")]
+        return header, {name[:-4]: np.lib.format.read_array(archive.open(name)) for name in names}
+
+
+def _check(header: Header, arrays: Arrays) -> None:
+    words, shares, frequencies = header["words"], arrays["shares"], arrays["frequencies"]
+    (n_words, dim), (_, n_senses) = arrays["network/base"].shape, shares.shape
+    paths = [arrays[f"path/{row}"] for row in header["focus"]]
+    described = shares[~np.isnan(shares).all(axis=1)]
+    examples, glosses = header["examples"], header.get("glosses", {})
+    sound = [
+        header["format"] == FORMAT and header["version"] in range(1, VERSION + 1),
+        _is_list(words, str) and len(words) == len(shares) == n_words,
+        arrays["network/offsets"].shape == (n_words, n_senses * dim) and n_words * n_senses * dim,
+        all(np.isfinite(array).all() for name, array in arrays.items() if name != "shares"),
+        frequencies.shape == (n_words,) and frequencies.dtype.kind in "iuf",
+        (frequencies >= 0).all() and (described >= 0).all() and (described <= 1).all(),
+        all(array.dtype.kind == "f" for array in (arrays["network/base"], shares, *paths)),
+        all(len(path) and path.shape[1:] == (n_senses, dim) for path in paths),
+        _is_list(header["focus"], int),
+        all(0 <= int(row) < n_words for row in (*header["focus"], *examples, *glosses)),
+        all(len(found) == n_senses for found in (*examples.values(), *glosses.values())),
+        all(_is_list(sentences, str) for found in examples.values() for sentences in found),
+        all(_is_list(found, str) for found in glosses.values()),
+    ]
+    if not all(sound):
+        raise ValueError
+
+
+def _is_list(value: object, kind: type) -> bool:
+    return isinstance(value, list) and all(type(item) is kind for item in value)

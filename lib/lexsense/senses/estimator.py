@@ -1,14 +1,15 @@
-"""What the two sense estimators share."""
+"""What the sense estimators share. A new one sets NETWORK, and fills in the last four methods."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
 from tqdm import tqdm
 
 from lexsense.errors import LexsenseError, check_whole
+from lexsense.senses.inference import describe, has_offsets, senses_of
 from lexsense.senses.model import SenseModel
 from lexsense.senses.network import SenseNetwork
 from lexsense.support.checkpoints import Progress
@@ -31,11 +32,15 @@ class SenseEstimator(Estimator):
 
     The `focus` words, and others with `min_count` uses unless that is None, get their senses'
     shares and `examples` typical sentences a sense. The focus words' paths are recorded.
+    If `only` lists words, no others are described but the focus, and our models train no others.
     """
+
+    NETWORK: ClassVar[type[SenseNetwork]]
 
     n_senses: int = 4
     focus: Sequence[str] = ()
     min_count: int | None = 50
+    only: Sequence[str] | None = None
     examples: int = 2
     random_state: int | None = 0
     threads: int | None = None
@@ -64,66 +69,92 @@ class SenseEstimator(Estimator):
         uses = Uses.in_corpus(corpus, vectors.words)
         if not uses.frequencies.any():
             raise LexsenseError("The corpus and the vectors have no word in common.")
-        names = [self.focus] if isinstance(self.focus, str) else self.focus
+        names = _as_list(self.focus)
         focus = np.unique([_focus_row(word, vectors, uses) for word in names]).astype(int)
+        words = self._words_to_describe(vectors, uses, focus)
         self.history_: list[dict[str, float]] = []
-        inputs = uses.ids, vectors.matrix
-        with (
-            seeded(self.random_state, self.threads) as rng,
-            Progress(checkpoints, self, *inputs) as progress,
-        ):
+        with seeded(self.random_state, self.threads) as rng:
             uses.shuffle(rng)
-            network = self._network(self._base(vectors, uses), uses, vectors).to(device)
-            path: list[np.ndarray] = []
-            rows = torch.as_tensor(focus, device=device)
-            state = {"rng": rng, "torch": torch.default_generator, "history": self.history_}
-            state |= {"path": path, **network.state_dict()}
-
-            def steps(total: int, **more: Any) -> Iterable[int]:
-                left = progress.steps(total, **state, **more)
-                return tqdm(left, "Senses", total, unit="step", disable=not self.verbose)
-
-            for _ in self._train(network, uses, focus, rng, steps):
-                path.append(network.senses(rows).detach().cpu().numpy())
-            if not all(parameter.isfinite().all() for parameter in network.parameters()):
-                raise LexsenseError("Training diverged; lower the learning rate.")
-            moments = [np.reshape(moment, path[-1].shape) for moment in path]
-            paths = dict(zip(focus.tolist(), np.stack(moments, axis=1).astype(np.float32)))
-            self.model_ = SenseModel(vectors.words, network.eval(), uses.frequencies, paths)
-            described = self._described(uses, focus)
-            if progress.interrupted:
-                described = described[network.offsets[described].any(dim=1).cpu().numpy()]
-            self.model_._describe(corpus, uses, self.examples, described)
-            self._name(self.model_)
-            network.cpu()
+            network = self.build_network(self.prepare_base(vectors, uses), uses, vectors).to(device)
+            start = [tensor.cpu().numpy() for tensor in network.state_dict().values()]
+            with Progress(checkpoints, self, uses.ids, *start) as progress:
+                paths = self._run(network, uses, words, focus, rng, progress)
+                if progress.interrupted:
+                    words = words[has_offsets(network, words)]
+                shares, examples = describe(
+                    network.eval(), corpus, uses, words, focus, self.examples
+                )
+                glosses = self.find_glosses(network, words)
+                self.model_ = SenseModel(
+                    vectors.words, network.cpu(), uses.frequencies, paths,
+                    shares=shares, examples=examples, glosses=glosses,
+                )  # fmt: skip
         return self
 
-    def _base(self, vectors: WordVectors, uses: Uses) -> torch.Tensor:
+    def _words_to_describe(self, vectors: WordVectors, uses: Uses, focus: np.ndarray) -> np.ndarray:
+        words = np.flatnonzero(uses.frequencies >= (self.min_count or np.inf))
+        if self.only is not None:
+            listed = [vectors.row(word) for word in _as_list(self.only) if word in vectors]
+            words = words[np.isin(words, listed)]
+        return np.union1d(words, focus)
+
+    def _run(
+        self,
+        network: SenseNetwork,
+        uses: Uses,
+        words: np.ndarray,
+        focus: np.ndarray,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> dict[int, np.ndarray]:
+        """Train, and return the focus words' paths."""
+        path: list[np.ndarray] = []
+        state = {"rng": rng, "torch": torch.default_generator, "history": self.history_}
+        state |= {"path": path, **network.state_dict()}
+
+        def steps(total: int, **more: Any) -> Iterable[int]:
+            left = progress.steps(total, **state, **more)
+            return tqdm(left, "Senses", total, unit="step", disable=not self.verbose)
+
+        for _ in self.train_network(network, uses, words, focus, rng, steps):
+            path.append(senses_of(network, focus))
+        if not all(parameter.isfinite().all() for parameter in network.parameters()):
+            raise LexsenseError("Training diverged; lower the learning rate.")
+        moments = [np.reshape(moment, path[-1].shape) for moment in path]
+        return dict(zip(focus.tolist(), np.stack(moments, axis=1).astype(np.float32)))
+
+    def prepare_base(self, vectors: WordVectors, uses: Uses) -> torch.Tensor:
         """Centred on the average token, and of unit length."""
         centre = np.average(vectors.matrix, axis=0, weights=uses.frequencies)
         return torch.tensor(unit(vectors.matrix - centre), dtype=torch.float32)
 
-    def _name(self, model: SenseModel) -> None:
-        """Give glosses to the senses, if there is a dictionary."""
-
-    def _described(self, uses: Uses, focus: np.ndarray) -> np.ndarray:
-        if self.min_count is None:
-            return focus
-        return np.union1d(np.flatnonzero(uses.frequencies >= self.min_count), focus)
-
-    def _network(self, base: torch.Tensor, uses: Uses, vectors: WordVectors) -> SenseNetwork:
+    def build_network(self, base: torch.Tensor, uses: Uses, vectors: WordVectors) -> SenseNetwork:
         raise NotImplementedError
 
-    def _train(
-        self, network: Any, uses: Uses, focus: np.ndarray, rng: np.random.Generator, steps: Steps
+    def train_network(
+        self,
+        network: Any,
+        uses: Uses,
+        words: np.ndarray,
+        focus: np.ndarray,
+        rng: np.random.Generator,
+        steps: Steps,
     ) -> Iterator[None]:
-        """Yield whenever the paths should gain a point, and at the end."""
+        """Give senses to `words` at least. Yield for each point of the paths, and at the end."""
         raise NotImplementedError
+
+    def find_glosses(self, network: Any, words: np.ndarray) -> dict[int, list[str]]:
+        """For each word and sense, a definition or "", if there is a dictionary."""
+        return {}
 
 
 def path_steps(steps: int) -> set[int]:
     """Closer together at the start, when senses move fastest."""
     return set(np.ceil(np.linspace(0, 1, PATH_POINTS) ** 2 * steps).astype(int).tolist())
+
+
+def _as_list(words: Sequence[str]) -> list[str]:
+    return [words] if isinstance(words, str) else list(words)
 
 
 def _focus_row(word: str, vectors: WordVectors, uses: Uses) -> int:

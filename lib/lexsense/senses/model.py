@@ -8,14 +8,15 @@ import pandas as pd
 import torch
 
 from lexsense.errors import LexsenseError
+from lexsense.senses.archive import Header, opened_archive, write_archive
+from lexsense.senses.inference import Examples, has_offsets, probabilities, senses_of
 from lexsense.senses.network import SenseNetwork
+from lexsense.senses.registry import ESTIMATORS, network_class
 from lexsense.support.files import PathLike
 from lexsense.text.corpus import Corpus
-from lexsense.text.occurrences import Uses
 from lexsense.text.tokens import BREAK, normalise, tokenize, tokens_of
 from lexsense.vectors.word_vectors import WordVectors, unit
 
-BATCH = 2048
 type Use = tuple[int | str, str | Sequence[str]]
 
 
@@ -28,12 +29,16 @@ class SenseModel:
         network: SenseNetwork,
         frequencies: np.ndarray,
         paths: dict[int, np.ndarray],
+        *,
+        shares: np.ndarray | None = None,
+        examples: Examples | None = None,
+        glosses: dict[int, list[str]] | None = None,
     ) -> None:
         self.network, self.frequencies, self._paths = network, frequencies, paths
         self.vectors = WordVectors(words, network.base.cpu().numpy())
-        self._shares = np.full((len(words), network.n_senses), np.nan, np.float32)
-        self._examples: dict[int, list[list[str]]] = {}
-        self._glosses: dict[int, list[str]] = {}
+        undescribed = np.full((len(words), network.n_senses), np.nan, np.float32)
+        self._shares = undescribed if shares is None else shares
+        self._examples, self._glosses = examples or {}, glosses or {}
 
     def __repr__(self) -> str:
         size = f"{len(self.vectors):,} words, {self.network.n_senses} senses each"
@@ -41,7 +46,7 @@ class SenseModel:
 
     def senses(self, word: str) -> np.ndarray:
         """One row for each sense, by its number; `labels` says which were not merged away."""
-        return self._senses([self.vectors.row(word)])[0]
+        return senses_of(self.network, [self.vectors.row(word)])[0]
 
     def shares(self, word: str) -> np.ndarray:
         """The part of the word's uses in the training text that each sense takes.
@@ -68,9 +73,9 @@ class SenseModel:
     def neighbours(self, word: str, n: int = 8) -> pd.DataFrame:
         """Each sense's share of the word's uses, its nearest words, and any gloss from WordNet.
 
-        A sense that was merged into another has no row.
+        A sense that was merged into another has no row. A word too rare for senses is an error.
         """
-        row = self.vectors.row(word)
+        row = self._row_with_senses(word)
         nearest = (self.vectors.most_similar(s, n, exclude=[word]) for s in self.senses(word))
         listed = [", ".join(other for other, _ in found) for found in nearest]
         table = pd.DataFrame({"share": self.shares(word), "nearest": listed}).rename_axis("sense")
@@ -85,36 +90,39 @@ class SenseModel:
 
     def ranking(self) -> pd.DataFrame:
         """The words that have senses, with those whose senses differ most at the top."""
-        words = [self.vectors.words[row] for row in self._described()]
-        table = pd.DataFrame({"word": words, "uses": self.frequencies[self._described()]})
+        described = np.flatnonzero(~np.isnan(self._shares[:, 0]))
+        words = [self.vectors.words[row] for row in described]
+        table = pd.DataFrame({"word": words, "uses": self.frequencies[described]})
         table["separation"] = [self.separation(word) for word in words]
         return table.sort_values("separation", ascending=False, kind="stable", ignore_index=True)
 
     def tag(self, corpus: Corpus, word: str) -> pd.DataFrame:
         """Every use of `word` in `corpus`: its sense, how sure the model is, and the sentence."""
-        row, ids = self.vectors.row(normalise(word)), corpus.ids(self.vectors.words)
+        row, ids = self._row_with_senses(normalise(word)), corpus.ids(self.vectors.words)
         positions = np.flatnonzero(ids == row)
-        found = self._probabilities(ids, positions)
+        found = probabilities(self.network, ids, positions)
         columns = {"sense": found.argmax(axis=1), "probability": found.max(axis=1)}
         return pd.DataFrame(columns | {"sentence": corpus.sentences(positions)})
 
     def sense_vectors(self) -> WordVectors:
         """A row for each sense in use, as "apple#0", and "pear#0" for a word with one meaning."""
-        in_use = self._shares > 0
+        uncounted = np.isnan(self._shares) & self._has_senses(np.arange(len(self.vectors)))[:, None]
+        in_use = (self._shares > 0) | (uncounted & self.network.live())
         in_use[~in_use.any(axis=1), 0] = True
         names = [f"{self.vectors.words[row]}#{sense}" for row, sense in zip(*in_use.nonzero())]
-        return WordVectors(names, self._senses(np.arange(len(in_use)))[in_use])
+        return WordVectors(names, senses_of(self.network)[in_use])
 
     def mean_vectors(self) -> WordVectors:
         """Mean unit senses. Their inner product is the paper's mean cosine over pairs of senses."""
-        senses, live = self._senses(np.arange(len(self.vectors))), self.network.live()
+        senses, live = senses_of(self.network), self.network.live()
         return WordVectors(self.vectors.words, unit(senses).mean(axis=1, where=live[..., None]))
 
     def predict_proba(self, uses: Iterable[Use]) -> np.ndarray:
         """Sense probabilities for each (target, sentence); a row of NaN for an unknown target.
 
         A sentence is a string or a list of tokens. A target is a word, or the index of a token;
-        a string's tokens are counted between its spaces.
+        a string's tokens are counted between its spaces. A word too rare for senses has only the
+        first, its single vector.
         """
         ids: list[int] = []
         positions, unknown = [], len(self.vectors)
@@ -125,63 +133,66 @@ class SenseModel:
             ids += [*rows, BREAK]
         found = np.array(positions, np.int64)
         result = np.full((len(found), self.network.n_senses), np.nan, np.float32)
-        result[found >= 0] = self._probabilities(np.array(ids, np.int32), found[found >= 0])
+        result[found >= 0] = probabilities(self.network, np.array(ids, np.int32), found[found >= 0])
         return result
 
     def predict(self, uses: Iterable[Use]) -> np.ndarray:
         """The likeliest sense for each (target, sentence); −1 for an unknown target."""
-        probabilities = self.predict_proba(uses)
-        return np.where(np.isnan(probabilities[:, 0]), -1, probabilities.argmax(axis=1))
+        found = self.predict_proba(uses)
+        return np.where(np.isnan(found[:, 0]), -1, found.argmax(axis=1))
 
     def save(self, path: PathLike) -> None:
-        from lexsense.senses.archive import write_model
-
-        write_model(self, path)
+        network = self.network
+        known = network.KIND in ESTIMATORS and issubclass(
+            network_class(network.KIND), type(network)
+        )
+        if not known or any(map(str.isupper, vars(network))):
+            raise LexsenseError(
+                f"Cannot write {path}: a file cannot hold this {type(network).__name__}'s own code "
+                "or constants, so it would load as another model; save its state_dict with torch."
+            )
+        header: Header = {
+            "kind": network.KIND,
+            "settings": network.settings(),
+            "words": self.vectors.words,
+        }
+        header |= {"focus": list(self._paths), "examples": self._examples, "glosses": self._glosses}
+        arrays = {f"network/{name}": t.cpu().numpy() for name, t in network.state_dict().items()}
+        arrays |= {f"path/{row}": positions for row, positions in self._paths.items()}
+        arrays |= {"frequencies": self.frequencies, "shares": self._shares}
+        write_archive(path, header, arrays)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        from lexsense.senses.archive import read_model
+        with opened_archive(path) as (header, arrays):
+            state = {
+                name.removeprefix("network/"): torch.from_numpy(array)
+                for name, array in arrays.items()
+                if name.startswith("network/")
+            }
+            n_senses = arrays["shares"].shape[1]
+            return cls(
+                header["words"],
+                network_class(header["kind"]).restored(state, n_senses, header["settings"]),
+                arrays["frequencies"],
+                {row: arrays[f"path/{row}"] for row in header["focus"]},
+                shares=arrays["shares"],
+                examples={int(row): found for row, found in header["examples"].items()},
+                glosses={int(row): found for row, found in header.get("glosses", {}).items()},
+            )
 
-        return read_model(cls, path)
+    def _has_senses(self, rows: np.ndarray) -> np.ndarray:
+        """The paper's model trains every word that it meets, even one that it does not describe."""
+        trained = has_offsets(self.network, rows) & (self.frequencies[rows] > 0)
+        return trained | ~np.isnan(self._shares[rows, 0])
 
-    def _described(self) -> np.ndarray:
-        return np.flatnonzero(~np.isnan(self._shares[:, 0]))
-
-    def _describe(self, corpus: Corpus, uses: Uses, n_examples: int, words: np.ndarray) -> None:
-        """Tag a sample of each word's shuffled uses, to find shares and typical sentences."""
-        wanted = []
-        for group in np.array_split(words, len(words) // 256 + 1):
-            samples = [
-                uses.of(word)[: 10_000 if word in self._paths else self.network.USES_DESCRIBED]
-                for word in group
-            ]
-            tagged = self._probabilities(uses.ids, np.concatenate([uses.positions[:0], *samples]))
-            splits = np.cumsum([len(sample) for sample in samples])[:-1]
-            for word, sample, probabilities in zip(group, samples, np.split(tagged, splits)):
-                chosen = probabilities.argmax(axis=1)
-                self._shares[word] = np.bincount(chosen, minlength=tagged.shape[1]) / len(chosen)
-                surest = np.argsort(-probabilities, axis=0, kind="stable")[:n_examples]
-                for (_, sense), use in np.ndenumerate(surest):
-                    if chosen[use] == sense:
-                        wanted.append((int(word), sense, sample[use]))
-        sentences = corpus.sentences(np.array([position for *_, position in wanted], np.int64))
-        for (word, sense, _), sentence in zip(wanted, sentences):
-            kept = self._examples.setdefault(word, [[] for _ in self._shares[0]])[sense]
-            if sentence not in kept:
-                kept.append(sentence)
-
-    @torch.no_grad()
-    def _senses(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
-        ids = torch.as_tensor(rows, device=self.network.base.device)
-        return self.network.senses(ids).cpu().numpy()
-
-    @torch.no_grad()
-    def _probabilities(self, ids: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        result = np.empty((len(positions), self.network.n_senses), np.float32)
-        for first in range(0, len(positions), BATCH):
-            windows = self.network.windows(ids, positions[first : first + BATCH])
-            result[first : first + BATCH] = self.network.sense_probabilities(windows).cpu().numpy()
-        return result
+    def _row_with_senses(self, word: str) -> int:
+        if not self._has_senses(np.array([row := self.vectors.row(word)]))[0]:
+            raise LexsenseError(
+                f"No senses: {self.frequencies[row]:,} uses of {word!r} in the training text, and "
+                "it was not trained; lower min_count (--min-count), or add it to focus (--focus)."
+            )
+        return row
 
     @staticmethod
     def _locate(target: int | str, sentence: str | Sequence[str]) -> tuple[list[str], int | None]:

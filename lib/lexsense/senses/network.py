@@ -9,7 +9,8 @@ from torch.nn.functional import embedding
 
 
 class SenseNetwork(nn.Module):
-    KIND: str  # its name in a model file
+    KIND: str  # its name in the registry, and in a model file
+    TITLE: str  # its name in a figure
     USES_DESCRIBED: int  # a word's shares and examples come from this many uses, at most
     base: Tensor
 
@@ -42,3 +43,13 @@ class SenseNetwork(nn.Module):
     @classmethod
     def from_settings(cls, base: Tensor, n_senses: int, settings: dict[str, Any]) -> Self:
         return cls(base, n_senses, **settings)
+
+    @classmethod
+    def restored(cls, state: dict[str, Tensor], n_senses: int, settings: dict[str, Any]) -> Self:
+        with torch.random.fork_rng(devices=[]):
+            network = cls.from_settings(state["base"].float(), n_senses, settings)
+        for name, own in network.state_dict().items():
+            if own.is_floating_point() != state[name].is_floating_point():
+                raise TypeError(f"{name} holds {state[name].dtype}")
+        network.load_state_dict(state)
+        return network.eval()

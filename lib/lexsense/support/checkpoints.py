@@ -31,6 +31,24 @@ def fingerprint(*parts: object) -> str:
     return digest.hexdigest()[:20]
 
 
+class HeldCheckpoints:
+    """A folder in which a finished fit's checkpoint stays until the `with` block has succeeded."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.finished: list[Path] = []
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        for path in self.finished if error is None else ():
+            path.unlink(missing_ok=True)
+
+
 class Progress:
     """One call of `fit`. Inside `with`, Ctrl-C ends `steps` early, and is raised on leaving.
 
@@ -39,6 +57,7 @@ class Progress:
 
     def __init__(self, folder: PathLike | None, estimator: Estimator, *inputs: object) -> None:
         self.path, self.interrupted, self._handles_ctrl_c = None, False, False
+        self._held = folder if isinstance(folder, HeldCheckpoints) else None
         settings = estimator.get_params() | {"verbose": None, "threads": None}
         if folder is not None and settings["random_state"] is not None:
             key = fingerprint(version("lexsense"), settings, *inputs)
@@ -57,7 +76,9 @@ class Progress:
             signal.signal(signal.SIGINT, signal.default_int_handler)
         if error is None and self.interrupted:
             raise KeyboardInterrupt
-        if error is None and self.path:
+        if error is None and self.path and self._held:
+            self._held.finished.append(self.path)
+        elif error is None and self.path:
             self.path.unlink(missing_ok=True)
 
     def _note_interrupt(self, *_: object) -> None:
@@ -74,6 +95,7 @@ class Progress:
             yield step
             stopping = self.interrupted
             due = stopping or time.monotonic() - saved_at >= SECONDS_APART
+            due |= self._held is not None and step + 2 == total  # the output may yet fail
             if self.path and due and step + 1 < total:  # so a resumed run has a step to take
                 self._save(self.path, step + 1, state)
                 saved_at = time.monotonic()

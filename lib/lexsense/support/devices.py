@@ -12,7 +12,9 @@ from lexsense.support.resources import thread_count
 
 def torch_device(name: str) -> torch.device:
     try:
-        return torch.empty(0, device=name).device
+        probe = torch.ones(1, device=name)
+        probe.item()  # the "meta" device has shapes and no numbers
+        return probe.device
     except (RuntimeError, AssertionError, ImportError):
         raise LexsenseError(f"PyTorch finds no device {name!r} here; use 'cpu'.") from None
 

@@ -74,7 +74,7 @@ class Corpus:
         """Read files and folders, compressed or not. In CSV or JSON Lines, `column` is the text."""
         files, corpus = readers.list_files(paths), cls.__new__(cls)
         blocks = (b for f in files for b in readers.file_blocks(f, column, encoding, tokenizer))
-        corpus._read(blocks, tokenizer is not None, wrapped, threads)
+        corpus._read(blocks, tokenizer is not None, wrapped, threads)  # noqa: SLF001
         return corpus
 
     def __len__(self) -> int:

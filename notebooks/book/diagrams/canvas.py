@@ -62,7 +62,7 @@ class Canvas:
     def box(
         self, x: float, y: float, text: str, role: str = "data", note: str = "", width: float = 0
     ) -> Shape:
-        """A box that fits its text. The `note`, such as a tensor's shape, is a smaller last line."""
+        """A box that fits its text. The `note`, such as a tensor's shape, is a small last line."""
         labels = [self.text(x, y, text), *([self.text(x, y, note, small=True)] if note else [])]
         sizes = np.array([label.get_window_extent().size for label in labels]) / self.figure.dpi
         heights = np.maximum(sizes[:, 1], 0.2) + 0.05

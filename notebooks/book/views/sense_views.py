@@ -1,5 +1,6 @@
 """What the explorers of senses draw."""
 
+import copy
 import io
 import textwrap
 from collections.abc import Callable
@@ -21,7 +22,6 @@ from lexsense.plotting.drift import COLOURS, Plane
 from lexsense.plotting.label_placement import spread_labels
 from lexsense.senses.hagcnm.training import mean_loss
 from lexsense.senses.mixture.network import REACH
-from lexsense.senses.mixture.training import GroupTrainer
 from research.datasets.classroom import is_fit_gloss
 
 MOMENTS = (0, 1, 2, 4, 7, 10, 15, 25, 40, 60, 100)  # per cent of training; senses part early
@@ -91,13 +91,7 @@ def sense_table(model: SenseModel, word: str) -> pd.DataFrame:
 
 def one_more_word(fitted: MixtureSenses, word: str) -> MixtureSenses:
     """An estimator for `word` that borrows the convolution, which is most of the training."""
-    taught = fitted.model_.network.convolution.state_dict()
-
-    class Borrowing(type(fitted)):
-        def _teach_gate(self, trainer: GroupTrainer) -> None:
-            trainer.network.convolution.load_state_dict(taught)
-
-    return Borrowing(**fitted.get_params(deep=False) | {"focus": [word]})
+    return copy.copy(fitted).set_params(focus=[word], warm_start=True)
 
 
 def drift(fitted: MixtureSenses, corpus: Corpus, vectors: WordVectors) -> Callable:

@@ -1,7 +1,6 @@
 """Senses with and without WordNet, on two bases, scored on CoarseWSD's test split and on SCWS."""
 
 import json
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from lexsense import KbEMF, MixtureSenses, NamedSenses, WordVectors, count_pairs, wordnet_lexicon
-from lexsense.text.occurrences import Uses
 from research import bootstrap
 from research.datasets import coarsewsd, scws
 from research.fitting import cache_entry, cached_arrays, fit_vectors
@@ -20,25 +18,11 @@ BASES = ("skip-gram's loss", "KbEMF")
 MEASURES = ["accuracy", "macro_f1", "ari"]
 
 
-class OnlyTested:
-    """Words train apart from one another, so those that no test asks about can be left out."""
-
-    def _described(self, uses: Uses, focus: np.ndarray) -> np.ndarray:
-        vectors = coarsewsd.base_vectors()
-        asked = [*coarsewsd.read("train"), *(word for pair in scws.pairs() for word in pair[:2])]
-        rows = [vectors.row(word) for word in asked if word in vectors]
-        return np.intersect1d(super()._described(uses, focus), rows)
-
-
-@dataclass(kw_only=True, eq=False)
-class Alone(OnlyTested, MixtureSenses): ...
-
-
-@dataclass(kw_only=True, eq=False)
-class Named(OnlyTested, NamedSenses): ...
-
-
-METHODS = {"senses alone": Alone(), "merged, no WordNet": Named(gamma=0), "named": Named()}
+METHODS = {
+    "senses alone": MixtureSenses(),
+    "merged, no WordNet": NamedSenses(gamma=0),
+    "named": NamedSenses(),
+}
 
 
 @cache
@@ -50,7 +34,9 @@ def base_vectors(base: str) -> WordVectors:
 
 
 def outcomes(method: str, base: str, seed: int) -> dict[str, np.ndarray]:
-    estimator = METHODS[method].set_params(random_state=seed, examples=0, threads=1)
+    # Words train apart from one another, so those that no test asks about can be left out.
+    asked = [*coarsewsd.read("train"), *(word for pair in scws.pairs() for word in pair[:2])]
+    estimator = METHODS[method].set_params(only=asked, random_state=seed, examples=0, threads=1)
 
     def compute() -> dict:
         model = estimator.fit(coarsewsd.corpus(), base_vectors(base)).model_

@@ -8,6 +8,7 @@ import pandas as pd
 from lexsense import SenseModel, WordVectors, read_analogies, read_pairs
 from lexsense.evaluation.datasets import Pair, bundled
 from lexsense.evaluation.scores import analogy_hits, pair_similarities
+from lexsense.senses.inference import senses_of
 from lexsense.vectors.word_vectors import unit
 from research import bootstrap
 from research.datasets.corpora import data_file
@@ -63,7 +64,7 @@ def replicates(answers: np.ndarray, name: str, resamples: int = bootstrap.RESAMP
 def best_sense_hits(model: SenseModel, asked: pd.DataFrame) -> np.ndarray:
     """Analogies where two words are as similar as their closest senses, not their mean."""
     words = model.vectors.words[:CANDIDATES]
-    senses = unit(model._senses(np.arange(len(words))))
+    senses = unit(senses_of(model.network, np.arange(len(words))))
     ids = pd.Index(words).get_indexer(asked[[*"abcd"]].to_numpy().ravel()).reshape(-1, 4)
     known = np.flatnonzero((ids >= 0).all(axis=1))
     used = np.unique(ids[known, :3])

@@ -63,8 +63,8 @@ class PaperVariant(PaperSenses):
     network: type[HAGCNM] = FastHAGCNM
     one_stream: bool = True
 
-    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> HAGCNM:
-        return self.network(base, self.n_senses, self.reading)
+    def build_network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> HAGCNM:
+        return self.network(base, self.n_senses, self.reading, self.window)
 
 
 PARTS = (
@@ -101,12 +101,12 @@ class PartialMixture(SenseMixture):
 class MixtureVariant(MixtureSenses):
     parts: tuple[str, ...] = PARTS
 
-    def _base(self, vectors: WordVectors, uses: Uses) -> Tensor:
+    def prepare_base(self, vectors: WordVectors, uses: Uses) -> Tensor:
         source = MixtureSenses if "whiten the base" in self.parts else SenseEstimator
-        return source._base(self, vectors, uses)
+        return source.prepare_base(self, vectors, uses)
 
-    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> SenseMixture:
-        return PartialMixture(super()._network(base, uses, vectors), self.parts)
+    def build_network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> SenseMixture:
+        return PartialMixture(super().build_network(base, uses, vectors), self.parts)
 
 
 PAPER_RUNGS = {

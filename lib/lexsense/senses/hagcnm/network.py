@@ -11,8 +11,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, glu
 
+from lexsense.errors import LexsenseError, check_range, check_whole
 from lexsense.senses.network import SenseNetwork
 from lexsense.text.occurrences import contexts
+
+MAX_WINDOW = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +31,13 @@ class Reading:
     dropout: float = 0.25  # "0.75" is the share kept
     offset_scale: float = 0.02
     residual: bool = False  # the paper is not silent here: it says that they do harm
+
+    def __post_init__(self) -> None:
+        check_range("dropout", self.dropout, 0, 0.998)  # masks come in steps of 1/256
+        check_range("offset_scale", self.offset_scale, 0)
+        check_whole("context_kernel", self.context_kernel or 1, 1, 2 * MAX_WINDOW + 1)
+        if (self.context_kernel or 1) % 2 == 0:
+            raise LexsenseError("context_kernel must be odd, so that a word is in its middle.")
 
 
 class Dropout(nn.Dropout):
@@ -59,10 +69,15 @@ class GatedConvolution(nn.Module):
 
 class HAGCNM(SenseNetwork):
     HIDE_EVERY = 5  # with `hide_target`, every fifth word is blanked, and only those are targets
-    KIND, USES_DESCRIBED = "paper", 50
+    KIND, TITLE, USES_DESCRIBED = "paper", "the paper's model", 50
+    window = 20  # the words that it was trained to see at once; older models do not record it
 
-    def __init__(self, base: Tensor, n_senses: int = 4, reading: Reading | None = None) -> None:
+    def __init__(
+        self, base: Tensor, n_senses: int = 4, reading: Reading | None = None, window: int = window
+    ) -> None:
+        check_whole("window", window, 2, MAX_WINDOW)
         self.reading = reading = reading or Reading()
+        self.window = int(window)
         super().__init__(base, n_senses, reading.offset_scale)
         dim, width = base.shape[1], n_senses // 2 * 2 + 1
         self.sense_convolution = GatedConvolution(dim, width, reading.residual)
@@ -128,14 +143,15 @@ class HAGCNM(SenseNetwork):
         return cross_entropy(similarity[:, targets].flatten(0, 1), places[targets].repeat(len(ids)))
 
     def settings(self) -> dict[str, Any]:
-        return asdict(self.reading)
+        return asdict(self.reading) | {"window": self.window}
 
     @classmethod
     def from_settings(cls, base: Tensor, n_senses: int, settings: dict[str, Any]) -> Self:
-        return cls(base, n_senses, Reading(**settings))
+        reading = Reading(**{name: value for name, value in settings.items() if name != "window"})
+        return cls(base, n_senses, reading, settings.get("window", cls.window))
 
     def windows(self, ids: np.ndarray, positions: np.ndarray) -> Tensor:
-        rows = contexts(ids, positions, 10, np.zeros(len(self.base), bool), True)
+        rows = contexts(ids, positions, self.window // 2, np.zeros(len(self.base), bool), True)
         return torch.as_tensor(rows, device=self.base.device)
 
     def sense_probabilities(self, windows: Tensor) -> Tensor:

@@ -31,6 +31,8 @@ class PaperSenses(SenseEstimator):
     it by 0.005.
     """
 
+    NETWORK = FastHAGCNM
+
     tokens: int = 2_000_000
     window: int = 20
     stride: int | None = None  # None: windows do not overlap
@@ -41,16 +43,21 @@ class PaperSenses(SenseEstimator):
     patience: int | None = None
     reading: Reading = field(default_factory=Reading)
 
-    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> HAGCNM:
+    def build_network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> HAGCNM:
         check_whole("tokens", self.tokens, 0)
-        check_whole("window", self.window, 2, 200)
         check_whole("stride", self.stride or 1, 1)
         check_whole("batch_size", self.batch_size, 1)
         check_range("learning_rate", self.learning_rate, 0)
-        return FastHAGCNM(base, self.n_senses, self.reading)
+        return self.NETWORK(base, self.n_senses, self.reading, self.window)
 
-    def _train(
-        self, network: HAGCNM, uses: Uses, focus: np.ndarray, rng: np.random.Generator, steps: Steps
+    def train_network(
+        self,
+        network: HAGCNM,
+        uses: Uses,
+        words: np.ndarray,
+        focus: np.ndarray,
+        rng: np.random.Generator,
+        steps: Steps,
     ) -> Iterator[None]:
         training, self.held_out_ = self._windows(uses, focus, rng)
         batches = batched(training, self.batch_size)

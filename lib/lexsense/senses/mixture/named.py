@@ -15,9 +15,9 @@ from torch.nn.functional import normalize
 
 from lexsense.errors import check_range
 from lexsense.lexicon import wordnet
+from lexsense.senses.inference import senses_of
 from lexsense.senses.mixture.network import RETIRED, SenseMixture
 from lexsense.senses.mixture.training import GroupTrainer, MixtureSenses
-from lexsense.senses.model import SenseModel
 from lexsense.text.occurrences import Uses
 from lexsense.text.tokens import normalised_rows, tokenize
 from lexsense.vectors.word_vectors import WordVectors, unit
@@ -42,15 +42,15 @@ class NamedSenses(MixtureSenses):
     merge: float = 0.7
     least_share: float = 0.01
 
-    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> SenseMixture:
+    def build_network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> SenseMixture:
         for name in ("match", "merge", "least_share"):
             check_range(name, getattr(self, name), 0, 1)
         check_range("gamma", self.gamma, 0)
-        network = super()._network(base, uses, vectors)
+        network = super().build_network(base, uses, vectors)
         self._synsets = Synsets(vectors.words, base.numpy(), network.rarity.numpy())
         return network
 
-    def _train_words(
+    def train_words(
         self, trainer: GroupTrainer, words: np.ndarray, steps: int, per_step: int
     ) -> Iterator[float]:
         centres = torch.as_tensor(self._synsets.centres(words), device=trainer.network.base.device)
@@ -102,14 +102,16 @@ class NamedSenses(MixtureSenses):
         ]
         return sorted(max(due)[1:], key=lambda sense: -share[sense]) if due else []
 
-    def _name(self, model: SenseModel) -> None:
-        for row in model._described().tolist():
+    def find_glosses(self, network: SenseMixture, words: np.ndarray) -> dict[int, list[str]]:
+        glosses = {}
+        for row in words.tolist():
             synsets = self._synsets.of(row)
-            cosines = unit(model._senses([row])[0]) @ self._synsets.centres([row])[0].T
-            model._glosses[row] = [
+            cosines = unit(senses_of(network, [row])[0]) @ self._synsets.centres([row])[0].T
+            glosses[row] = [
                 wordnet.glosses()[synsets[own.argmax()]] if own.max() > self.match else ""
                 for own in cosines
             ]
+        return glosses
 
 
 class Synsets:

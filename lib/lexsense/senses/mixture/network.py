@@ -18,7 +18,7 @@ RETIRED = -1e4  # the prior of a sense that was merged into another
 
 
 class SenseMixture(SenseNetwork):
-    KIND, USES_DESCRIBED = "mixture", 100
+    KIND, TITLE, USES_DESCRIBED = "mixture", "our model", 100
     CHOICE_TEMPERATURE, PREDICTION_TEMPERATURE = 0.12, 0.2
     SHRINKAGE = 0.05  # an offset must earn its length
     RELEVANCE = 3.0  # how strongly a word's senses draw attention to context words like them

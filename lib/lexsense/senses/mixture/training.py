@@ -6,6 +6,7 @@ trained from start to finish on its own uses, and rare words are not drowned by 
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,35 +30,48 @@ class MixtureSenses(SenseEstimator):
     """Senses for every word that occurs `min_count` times, and for the focus words.
 
     A common word gets `steps` steps, and a rare one as few as a fifth of that. Focus words are
-    oversampled: twice the steps, each with the most uses.
+    oversampled: twice the steps, each with the most uses. With `warm_start`, a fitted estimator
+    keeps its convolution, which all words share, and trains only the senses afresh.
     """
+
+    NETWORK = SenseMixture
 
     steps: int = 200
     learning_rate: float = 0.03
+    warm_start: bool = False
 
-    def _base(self, vectors: WordVectors, uses: Uses) -> Tensor:
+    def prepare_base(self, vectors: WordVectors, uses: Uses) -> Tensor:
         """Whitened, so that the few directions in which all contexts vary do not decide."""
         share = uses.frequencies * (context_weights(uses.frequencies) > 0)
-        base = super()._base(vectors, uses).double().numpy()
+        base = super().prepare_base(vectors, uses).double().numpy()
         base -= np.average(base, axis=0, weights=share)
         spread, axes = np.linalg.eigh((base.T * share) @ base / share.sum())
         stretch = (spread + 0.02 * spread.mean() + 1e-12) ** -0.5
         return torch.tensor(unit(base @ (axes * stretch) @ axes.T), dtype=torch.float32)
 
-    def _network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> SenseMixture:
+    def build_network(self, base: Tensor, uses: Uses, vectors: WordVectors) -> SenseMixture:
         check_whole("steps", self.steps, 0)
         check_range("learning_rate", self.learning_rate, 0)
-        return SenseMixture(base, self.n_senses, torch.tensor(context_weights(uses.frequencies)))
+        network = SenseMixture(base, self.n_senses, torch.tensor(context_weights(uses.frequencies)))
+        if (taught := self._taught()) is not None:
+            if taught.base.shape[1] != base.shape[1]:
+                raise LexsenseError("A warm start needs vectors of the last fit's dimension.")
+            network.convolution.load_state_dict(taught.convolution.state_dict())
+        return network
 
-    def _train(
+    def _taught(self) -> Any:
+        return self.model_.network if self.warm_start and hasattr(self, "model_") else None
+
+    def train_network(
         self,
         network: SenseMixture,
         uses: Uses,
+        words: np.ndarray,
         focus: np.ndarray,
         rng: np.random.Generator,
         steps: Steps,
     ) -> Iterator[None]:
-        words = np.setdiff1d(self._described(uses, focus), focus)
+        words = np.setdiff1d(words, focus)
         if len(words) + len(focus) == 0:
             raise LexsenseError(
                 "No word is frequent enough for senses; lower min_count (--min-count)."
@@ -68,7 +82,8 @@ class MixtureSenses(SenseEstimator):
         trainer = GroupTrainer(network, uses, self.learning_rate, rng)
         for stage in steps(len(groups) + 2):
             if stage == 0:
-                self._teach_gate(trainer)
+                if self._taught() is None:
+                    trainer.teach_gate(self.steps)
             elif stage <= len(groups):
                 self._train_group(trainer, groups[stage - 1])
             else:
@@ -77,21 +92,18 @@ class MixtureSenses(SenseEstimator):
         _keep_senses_of(network, groups[:stage])  # it was interrupted
         yield
 
-    def _teach_gate(self, trainer: "GroupTrainer") -> None:
-        trainer.teach_gate(self.steps)
-
     def _train_group(self, trainer: "GroupTrainer", group: np.ndarray) -> None:
         count = trainer.uses.frequencies[group[0]]
         steps = round(self.steps * np.clip(count / 600, 0.2, 1))
         fewest = FEWEST_USES * (2 if count >= 600 else 1)
         per_step = int(np.clip(np.ceil(count / max(1, steps)), fewest, MOST_USES))
-        self._note(group, list(self._train_words(trainer, group, steps, per_step)))
+        self._note(group, list(self.train_words(trainer, group, steps, per_step)))
 
     def _train_focus(self, trainer: "GroupTrainer", focus: np.ndarray) -> Iterator[None]:
         yield
         recorded, losses = path_steps(2 * self.steps), []
         for loss in (
-            self._train_words(trainer, focus, 2 * self.steps, MOST_USES) if len(focus) else ()
+            self.train_words(trainer, focus, 2 * self.steps, MOST_USES) if len(focus) else ()
         ):
             losses.append(loss)
             if len(losses) in recorded - {2 * self.steps}:
@@ -99,9 +111,10 @@ class MixtureSenses(SenseEstimator):
         self._note(focus, losses)
         yield
 
-    def _train_words(
+    def train_words(
         self, trainer: "GroupTrainer", words: np.ndarray, steps: int, per_step: int
     ) -> Iterator[float]:
+        """Train one group of words, and yield each step's loss."""
         return trainer.run(words, steps, per_step)
 
     def _note(self, group: np.ndarray, losses: list[float]) -> None:

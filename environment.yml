@@ -22,6 +22,7 @@ dependencies:
   - tqdm
   - xopen
   # The book
+  - filelock
   - ipykernel
   - ipywidgets
   - jupyterlab

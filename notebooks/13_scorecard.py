@@ -28,7 +28,6 @@ from book.display import say, show_recorded, source
 from book.explorer import explore, menu, slider
 from book.results import paper_tables
 from research import verdicts
-from research.records import load
 
 paper_tables.sizes()
 
@@ -52,7 +51,7 @@ source(verdicts.judge_part, verdicts.judge_claim)
 # and the same model with untrained offsets **Ran-MWE**.
 
 # %%
-say(f"**{verdicts.tally(load('scorecard'))}**")
+say(f"**{verdicts.tally(verdicts.recorded())}**")
 paper_tables.scorecard()
 
 # %%
@@ -214,7 +213,7 @@ paper_tables.ablations()
 # <details><summary>Answer</summary>
 #
 # ```python
-# parts = load("scorecard")
+# parts = verdicts.recorded()
 # usual, lenient = verdicts.verdicts(parts), verdicts.verdicts(parts.assign(margin=0))
 # print(usual.compare(lenient, result_names=("with the margin", "without")))
 # assert all(usual[usual != lenient] == verdicts.UNSURE)

@@ -1,11 +1,6 @@
-import re
-from functools import cache
-
-import jupytext
 import numpy as np
 import pytest
 
-from book import build
 from lexsense import Corpus, KbEMF, MixtureSenses, PaperSenses, count_pairs
 
 TOPICS = ("fruit", "tech", "sea", "law")
@@ -16,7 +11,7 @@ def isolated(tmp_path_factory):
     """No test sees the user's cache, data or book settings."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LEXSENSE_CACHE", str(tmp_path_factory.mktemp("cache")))
-        for name in ("DATA", "CORPUS", "SIZE", "FIGURES"):
+        for name in ("DATA", "CORPUS", "SIZE", "FIGURES", "CACHE_GB"):
             patch.delenv(f"LEXSENSE_{name}", raising=False)
         yield
 
@@ -68,25 +63,3 @@ def paper(corpus, vectors):
 @pytest.fixture(params=["mixture", "paper"])
 def model(request):
     return request.getfixturevalue(request.param)
-
-
-@pytest.fixture(scope="session")
-def built(tmp_path_factory):
-    return tmp_path_factory.mktemp("build")
-
-
-@pytest.fixture(scope="session")
-def run_chapter(built):
-    """Runs a chapter at the small size, once, with its exercises' code answers as further cells."""
-
-    @cache
-    def run(chapter):
-        exercises = jupytext.read(chapter).cells[-1].source
-        answers = re.findall("```python\n(.*?)```", exercises, re.DOTALL)
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("LEXSENSE_SIZE", "small")
-            notebook = build.execute(chapter, built / "figures", *answers)
-        build.save(notebook, built / "notebooks" / f"{chapter.stem}.ipynb")
-        return notebook
-
-    return run

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from book import plots
 from book.results import gallery
-from research.settings import FIGURES
+from research.settings import figure_folder
 
 pd.set_option(
     "display.max_colwidth", 220, "display.precision", 3, "display.html.use_mathjax", False
@@ -42,8 +42,8 @@ def show(figure: Figure, name: str, caption: str) -> None:
     figure.savefig(picture, format="png", dpi=90)
     display(Image(picture.getvalue(), alt=" ".join(caption.split())))
     say(f"**Figure.** {caption}")
-    if FIGURES:
-        plots.save(figure, Path(FIGURES, name))
+    if folder := figure_folder():
+        plots.save(figure, Path(folder, name))
 
 
 def show_recorded(name: str) -> None:

@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 
 from book.display import say
 from lexsense import LexsenseError
-from research.settings import FIGURES
+from research.settings import figure_folder
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 DPI = 80
@@ -128,5 +128,5 @@ def explore(name: str, draw: Callable[..., View], caption: str, **controls: obje
         bundle = {WIDGET: widget._repr_mimebundle_()[WIDGET], kind: still, "text/plain": name}
         display(bundle, raw=True, metadata={"explorer": name})
     say(f"**Try it.** {caption}")
-    if FIGURES:
-        explorer.write_frames(Path(FIGURES, "frames", name), caption)
+    if folder := figure_folder():
+        explorer.write_frames(Path(folder, "frames", name), caption)

@@ -16,26 +16,27 @@ from lexsense import (
     SenseModel,
     WordVectors,
     count_pairs,
-    read_analogies,
-    read_pairs,
-    score_analogies,
-    score_pairs,
 )
-from lexsense.evaluation.datasets import bundled
-from research.datasets import corpora, pseudowords
+from research.datasets import corpora, pseudowords, word_benchmarks
 from research.fitting import fit_senses, fit_vectors
-from research.settings import CORPUS, FIGURES, ROOT, SIZE, SIZE_NAME
+from research.settings import ROOT, SIZE, corpus_name, figure_folder, size_name
 
-CORPUS_NAME = {"nltk": "NLTK's English corpora", "text8": "Text8"}.get(CORPUS, Path(CORPUS).name)
+
+def __getattr__(name: str) -> str:
+    """CORPUS_NAME and SIZE_NAME follow the settings."""
+    if name == "CORPUS_NAME":
+        titles = {"nltk": "NLTK's English corpora", "text8": "Text8"}
+        return titles.get(corpus_name(), Path(corpus_name()).name)
+    if name == "SIZE_NAME":
+        return size_name()
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 @cache
 def corpus() -> Corpus:
-    if CORPUS == "nltk":
-        return Corpus.from_files(corpora.nltk_text(small=SIZE_NAME == "small"))
-    return Corpus.from_files(
-        corpora.text8() if CORPUS == "text8" else ROOT / Path(CORPUS).expanduser()
-    )
+    if (name := corpus_name()) == "nltk":
+        return Corpus.from_files(corpora.nltk_text(small=size_name() == "small"))
+    return Corpus.from_files(corpora.text8() if name == "text8" else ROOT / Path(name).expanduser())
 
 
 def count(text: Corpus) -> Counts:
@@ -48,7 +49,9 @@ def counts() -> Counts:
 
 
 def kbemf(**settings: object) -> KbEMF:
-    return KbEMF(dim=SIZE.dim, sweeps=SIZE.sweeps, verbose=not FIGURES).set_params(**settings)
+    return KbEMF(dim=SIZE.dim, sweeps=SIZE.sweeps, verbose=not figure_folder()).set_params(
+        **settings
+    )
 
 
 @cache
@@ -75,7 +78,7 @@ def pairs(S: sparse.csr_array, wanted: str) -> dict[tuple[str, str], str]:
 
 def paper_senses(text: Corpus | None = None, **settings: object) -> PaperSenses:
     defaults = {"tokens": SIZE.paper_tokens, "focus": known("apple bank", 2), "min_count": None}
-    estimator = PaperSenses(one_stream=True, verbose=not FIGURES, **defaults | settings)
+    estimator = PaperSenses(one_stream=True, verbose=not figure_folder(), **defaults | settings)
     return fit_senses(estimator, text or corpus(), base_vectors())
 
 
@@ -100,10 +103,8 @@ def made_up_words() -> tuple[pseudowords.Pseudowords, WordVectors]:
 
 def scores(models: dict[object, WordVectors | SenseModel]) -> pd.DataFrame:
     """Spearman's ρ × 100 on two sets of rated pairs, and per cent right on analogies."""
-    pairs = {name: read_pairs(bundled(name)) for name in ("WS353", "SimLex")}
-    questions, rows = read_analogies(bundled("analogies")), {}
+    rows = {}
     for label, model in models.items():
-        found = {name: score_pairs(model, rated) for name, rated in pairs.items()}
-        found["analogies"] = score_analogies(model, questions)
-        rows[label] = {f"{name} ({s.coverage:.0%} covered)": s.value for name, s in found.items()}
+        found = word_benchmarks.scores(model, ("WS353", "SimLex", "analogies")).items()
+        rows[label] = {f"{name} ({covered:.0%} covered)": value for name, (value, covered) in found}
     return pd.DataFrame.from_dict(rows, orient="index").round(1)

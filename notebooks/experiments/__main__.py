@@ -19,7 +19,8 @@ ALL = {
     "sweeps": "experiments.papers.tables:sweeps",
     "ablations": "experiments.papers.tables:ablations",
     "perplexity": "experiments.papers.perplexity:main",
-    "scorecard": "experiments.papers.claims:main",
+    "scorecard_kbemf": "experiments.papers.claims:kbemf",
+    "scorecard_hagcnm": "experiments.papers.claims:hagcnm",
     "paper_trial": "experiments.senses.paper_trial:main",
     "sense_scores": "experiments.senses.sense_scores:main",
     "constraint": "experiments.extensions.constraint:main",
@@ -34,7 +35,7 @@ EXPERIMENTS = ALL | {
 }
 
 
-def main() -> None:
+def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m experiments", description=__doc__)
     parser.add_argument(
         "names", nargs="*", choices=EXPERIMENTS, help="all but bert, speed and latency"
@@ -42,7 +43,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1, help="runs to train at once (1)")
     parser.add_argument("--dask", metavar="ADDRESS", help="train on this Dask scheduler")
     parser.add_argument("--output", default="figures/data", help="from the repository's top")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(argv)
     workers = parallel_config(n_jobs=arguments.jobs)
     if arguments.dask:
         from distributed import Client

@@ -1,28 +1,190 @@
-"""Results on disk, named by a hash of all that they depend on: inputs, settings and code."""
+"""Results on disk, named by a hash of all that made them: inputs, code, packages and WordNet."""
 
 import ast
-from collections.abc import Callable, Iterable
-from functools import cache
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
+from importlib.metadata import version
+from inspect import getmodule, isfunction
 from pathlib import Path
 
+import nltk
+import numpy as np
+import psutil
+from filelock import FileLock
+
 import lexsense
+from lexsense import Corpus, Counts, LexsenseError, WordVectors
 from lexsense.support.checkpoints import fingerprint
-from lexsense.support.files import cache_folder, replacing
+from lexsense.support.estimator import Estimator
+from lexsense.support.files import DAMAGE, cache_folder, replacing
+
+HELPERS, LIBRARY = Path(__file__).parents[1], Path(lexsense.__file__).parent
+PACKAGES = ("lexsense", "numpy", "scipy", "numba", "torch", "scikit-learn", "gensim", "pandas")
+DAMAGED = (OSError, *DAMAGE)
+HOME = "lexsense-results"  # LEXSENSE_CACHE may hold a reader's own files too
+_ENTRY = re.compile(r".+-[0-9a-f]{20}")
 
 
-def code_fingerprint(*files: str | Path) -> str:
-    """A hash of these files' code, less its layout and comments."""
-    return fingerprint(*(ast.dump(ast.parse(Path(file).read_text("utf-8"))) for file in files))
+@contextmanager
+def entry(name: str, *inputs: object) -> Iterator[Path]:
+    """The folder for what is made from `inputs`. Nothing evicts it inside the block."""
+    home = cache_folder() / HOME
+    folder = home / f"{name}-{fingerprint(_surroundings(), _contents(inputs))}"
+    with FileLock(home / "lock"):
+        folder.mkdir(exist_ok=True)
+        pin = _pin(folder)
+    try:
+        yield folder
+        with FileLock(home / "lock"):
+            _evict(home)
+    finally:
+        pin.unlink(missing_ok=True)
+
+
+def cached_arrays(name: str, compute: Callable[[], dict], *inputs: object) -> dict[str, np.ndarray]:
+    """`inputs` are the values that `compute` reads. Its code is found from its module."""
+    with entry(name, compute, *inputs) as folder:
+        return arrays_in(folder, compute)
+
+
+def arrays_in(folder: Path, compute: Callable[[], dict]) -> dict[str, np.ndarray]:
+    try:
+        with (folder / "arrays.npz").open("rb") as file:
+            return dict(np.load(file))
+    except DAMAGED:
+        pass
+    arrays = {name: np.asarray(value) for name, value in compute().items()}
+    with replacing(folder / "arrays.npz") as scratch:
+        np.savez(scratch, allow_pickle=False, **arrays)
+    return arrays
+
+
+def cached_text(name: str, passages: Callable[[], Iterable[str]], *inputs: object) -> Path:
+    """A passage on each line. The file stays for as long as this process lives."""
+    with entry(name, passages, *inputs) as folder:
+        _pin(folder)
+        if not (path := folder / f"{name}.txt").exists():
+            with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+                file.writelines(passage.rstrip("\n") + "\n" for passage in passages())
+        return path
+
+
+def nltk_files(*corpora: str) -> list[Path]:
+    """Wherever NLTK would look for these corpora, unpacked or not."""
+    names = [name + ending for name in corpora for ending in ("", ".zip")]
+    return [Path(folder, "corpora", name) for folder in nltk.data.path for name in names]
+
+
+def _contents(value: object) -> object:
+    """What stands for a value in a key. What cannot be known again gets a key that never recurs."""
+    match value:
+        case list() | tuple():
+            return [*map(_contents, value)]
+        case dict():
+            return _contents([*value.items()])
+        case Counts() | WordVectors():
+            return value.words, value.matrix
+        case Corpus():
+            return _corpus(value)
+        case Path():
+            return _stamps(value)
+        case Estimator() if getattr(value, "random_state", 0) is not None:
+            return _contents([type(value), value.get_params() | {"verbose": None}])
+        case type() if "<locals>" not in value.__qualname__:
+            return [_code(kind) for kind in value.__mro__[:-1]]
+        case Estimator() | type():
+            return uuid.uuid4()
+    return _code(value) if isfunction(value) else value
+
+
+@lru_cache(4)
+def _corpus(corpus: Corpus) -> str:
+    """The checksum is of the text alone; the ids add its tokens and its passages."""
+    return fingerprint(corpus.checksum, corpus.words, corpus.ids(corpus.words))
+
+
+def _stamps(path: Path) -> list[str]:
+    """The size and date of each file, since hashing gigabytes would cost more than it saves."""
+    if path.is_file():
+        return [f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}"]
+    inside = sorted(path.iterdir()) if path.is_dir() and path.name != HOME else []
+    return [stamp for inner in inside for stamp in _stamps(inner)]
+
+
+def _code(defined: object) -> object:
+    """The code of its module and of every helper that this imports. A notebook has no file."""
+    file = getattr(getmodule(defined), "__file__", None)
+    return (defined.__qualname__, _module_code(Path(file))) if file else uuid.uuid4()
 
 
 @cache
-def library_code() -> str:
-    return code_fingerprint(*sorted(Path(lexsense.__file__).parent.rglob("*.py")))
+def _module_code(file: Path) -> str:
+    files = [file]
+    for each in files:
+        files += sorted(_read_module(each)[1].difference(files))
+    return fingerprint([_read_module(each)[0] for each in files])
 
 
-def cached_text(name: str, key: str, passages: Callable[[], Iterable[str]]) -> Path:
-    path = cache_folder() / f"{name}-{fingerprint(key)}.txt"
-    if not path.exists():
-        with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
-            file.writelines(passage.rstrip("\n") + "\n" for passage in passages())
-    return path
+@cache
+def _read_module(file: Path) -> tuple[str, set[Path]]:
+    """A hash of the code, less its layout and comments, and the files that it imports or names."""
+    if file.suffix != ".py":
+        return fingerprint(file.read_bytes()), set()
+    tree, modules, named = ast.parse(file.read_bytes()), [], set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(names):
+                modules += [HELPERS.joinpath(*name.name.split(".")) for name in names]
+            case ast.ImportFrom(module, names, level):
+                start = file.parents[level - 1] if level else HELPERS
+                home = start.joinpath(*(module or "").split("."))
+                modules += [home, *(home / name.name for name in names)]
+            case ast.Constant(str(text)):
+                named.add(text)
+    used = [path for m in modules for path in (m.with_suffix(".py"), m / "__init__.py")]
+    used += [beside for beside in file.parent.iterdir() if beside.name in named]
+    return fingerprint(ast.dump(tree)), set(filter(Path.is_file, used))
+
+
+@cache
+def _surroundings() -> str:
+    library = [_module_code(file) for file in sorted(LIBRARY.rglob("*.py"))]
+    versions = [version(package) for package in (*PACKAGES, "nltk", "regex")]
+    return fingerprint(library, versions, _contents(nltk_files("wordnet")))
+
+
+def _pin(folder: Path) -> Path:
+    """Mark an entry as in use by this process, which also makes it the latest used."""
+    (pin := folder / f"{os.getpid()}.{uuid.uuid4().hex}.pin").touch()
+    return pin
+
+
+def _evict(home: Path) -> None:
+    """Delete entries, the least recently used first, until the rest fit in LEXSENSE_CACHE_GB."""
+    limit = os.environ.get("LEXSENSE_CACHE_GB") or "10"
+    if not re.fullmatch(r"\d*\.?\d+", limit):
+        raise LexsenseError(f"LEXSENSE_CACHE_GB must be a number of gigabytes, not {limit!r}.")
+    own = [f for f in home.glob("*/") if _ENTRY.fullmatch(f.name) and not f.is_symlink()]
+    idle = [folder for folder in own if not _in_use(folder)]
+    sizes = {folder: _size(folder) for folder in own}
+    for folder in sorted(idle, key=lambda folder: folder.stat().st_mtime_ns):
+        if sum(sizes.values()) > float(limit) * 1e9:
+            shutil.rmtree(folder)
+            del sizes[folder]
+
+
+def _in_use(folder: Path) -> bool:
+    return any(psutil.pid_exists(int(pin.name.split(".")[0])) for pin in folder.glob("[0-9]*.pin"))
+
+
+def _size(folder: Path) -> int:
+    total = 0
+    for file in folder.iterdir():
+        with suppress(FileNotFoundError):  # another process may be writing here
+            total += file.stat().st_size
+    return total

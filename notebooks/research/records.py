@@ -1,21 +1,22 @@
 """Running a grid of experiments, with each result saved as it arrives."""
 
+import io
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, is_dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from lexsense.support.files import cache_folder, replacing
-from research.cache import fingerprint, library_code
-from research.settings import ROOT
+from lexsense.support.files import replacing
+from research.cache import PACKAGES, arrays_in, entry
+from research.settings import ROOT, SCALE, data_folder
 
 DATA = ROOT / "figures" / "data"
-PACKAGES = ("lexsense", "numpy", "numba", "torch", "scikit-learn", "gensim")
 
 
 def load(name: str, folder: Path = DATA) -> pd.DataFrame:
@@ -45,6 +46,17 @@ def save(name: str, table: pd.DataFrame, notes: dict, folder: Path = DATA) -> No
         scratch.write_text(f"# {json.dumps(notes, default=_plain)}\n{text}", "utf-8")
 
 
+def measured(measure: Callable[..., dict], *arguments: object) -> dict[str, np.ndarray]:
+    """`measure(*arguments)`, kept until its code, the size or a file in the data folder changes."""
+    with entry("scores", measure, arguments, SCALE.now(), data_folder()) as folder:
+        return arrays_in(folder, lambda: measure(*arguments))
+
+
+def _rows_as_text(measure: Callable[..., pd.DataFrame], point: dict) -> dict:
+    rows = measure(**point)
+    return {"csv": rows.assign(**point)[[*point, *rows.columns]].to_csv(index=False)}
+
+
 def run_grid(
     name: str,
     measure: Callable[..., pd.DataFrame],
@@ -57,14 +69,8 @@ def run_grid(
     Finished points wait in the cache, so an interrupted grid resumes. joblib runs the points, so
     `joblib.parallel_config` moves them to more cores or to Dask.
     """
-    progress = cache_folder() / f"grid-{fingerprint(notes, grid, library_code())}"
-    table = load(name, progress) if (progress / f"{name}.csv").exists() else pd.DataFrame()
-    done = table[list(grid[0])].to_dict("records") if len(table) else []
-    waiting = [point for point in grid if point not in done]
-    results = Parallel(return_as="generator")(delayed(measure)(**point) for point in waiting)
-    for point, result in tqdm(zip(waiting, results), name, len(waiting), disable=not waiting):
-        rows = result.assign(**point)[[*point, *result.columns]]
-        table = pd.concat([table, rows], ignore_index=True)
-        save(name, table, notes, progress)
-    save(name, table, notes, folder)
+    jobs = (delayed(measured)(_rows_as_text, measure, point) for point in grid)
+    results = tqdm(Parallel(return_as="generator")(jobs), name, len(grid))
+    parts = [pd.read_csv(io.StringIO(result["csv"].item())) for result in results]
+    save(name, table := pd.concat(parts, ignore_index=True), notes, folder)
     return table

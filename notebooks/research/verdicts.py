@@ -1,6 +1,10 @@
 """The rule that turns numbers into verdicts, and the claims that it is applied to."""
 
+from pathlib import Path
+
 import pandas as pd
+
+from research.records import DATA, load
 
 HOLDS, FAILS, UNSURE = "holds", "does not hold", "cannot tell at this size"
 
@@ -23,6 +27,12 @@ CLAIMS = {
     "H11": "Gated convolutions do better without residual connections",
     "H12": "Dropout 0.75 works best",
 }
+
+
+def recorded(folder: Path = DATA) -> pd.DataFrame:
+    """A row for each part of each claim."""
+    tables = [load(f"scorecard_{paper}", folder) for paper in ("kbemf", "hagcnm")]
+    return pd.concat(tables, ignore_index=True)
 
 
 def judge_part(part: pd.Series) -> str:

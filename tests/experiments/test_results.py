@@ -21,8 +21,8 @@ from research.methods import constraints, word_baselines
 from research.records import DATA, load, load_runs, read_notes
 from research.settings import ROOT
 
-PAPERS = "baselines gamma relations kbemf_loss senses apple sweeps ablations perplexity scorecard"
-PAPERS += " constraint"
+PAPERS = "baselines gamma relations kbemf_loss senses apple sweeps ablations perplexity"
+PAPERS += " scorecard_kbemf scorecard_hagcnm constraint"
 
 
 def python(*arguments, **variables):
@@ -51,9 +51,9 @@ def data(tmp_path_factory):
         (folder / f"enwiki/enwiki-2015-{part}.txt.xz").write_bytes(lzma.compress(text(6).encode()))
     for split in ("train", "valid", "test"):
         (folder / f"ptb/ptb.{split}.txt").write_text(text(4 if split == "train" else 1))
-    for start, name in enumerate(word_benchmarks.PAIR_FILES.values()):
+    for start, name in enumerate(filter(None, word_benchmarks.PAIR_SETS.values())):
         rows = [f"{a}\t{b}\t{rating}\n" for a, b, rating in rated[start::6]]
-        (folder / f"wordsim/EN-{name}.txt").write_text("".join(rows) + "unheard\tof\t1\n")
+        (folder / name).write_text("".join(rows) + "unheard\tof\t1\n")
     return folder
 
 
@@ -116,7 +116,7 @@ def test_figures_come_out_the_same_twice_and_the_index_is_current(tmp_path):
 
 
 def test_the_readme_gives_the_tally():
-    assert verdicts.tally(load("scorecard")) in " ".join((ROOT / "README.md").read_text().split())
+    assert verdicts.tally(verdicts.recorded()) in " ".join((ROOT / "README.md").read_text().split())
 
 
 def test_retrofitting_reaches_the_fixed_point_of_faruquis_update():

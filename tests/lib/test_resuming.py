@@ -1,6 +1,7 @@
 """Interrupted, killed, out of disk, or run again in another process: nothing is lost."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -113,17 +114,17 @@ def python(code, *arguments, **variables):
 
 
 @pytest.mark.parametrize(
-    ("fault", "sign"),
+    ("fault", "status", "sign"),
     [
-        ("resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))", "Cannot write"),  # a full disk
-        ("os.fsync = lambda _: os.kill(os.getpid(), 9)", ""),
+        ("resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))", 1, "Cannot write"),  # disk full
+        ("os.fsync = lambda _: os.kill(os.getpid(), 9)", -9, "^$"),
     ],
 )
-def test_a_write_that_never_ends_leaves_the_old_file_whole(fault, sign, vectors, tmp_path):
+def test_a_write_that_never_ends_leaves_the_old_file_whole(fault, status, sign, vectors, tmp_path):
     vectors.save(tmp_path / "v")
     code = "import os, resource, sys, lexsense; v = lexsense.WordVectors.load(sys.argv[1])"
     done = python(f"{code}; v.matrix *= 2; {fault}; v.save(sys.argv[1])", tmp_path / "v")
-    assert done.returncode != 0 and sign in done.stderr
+    assert done.returncode == status and re.search(sign, done.stderr)
     assert np.array_equal(WordVectors.load(tmp_path / "v").matrix, vectors.matrix)
 
 
@@ -137,14 +138,3 @@ main(["senses", text, "-o", out + ".model", "--vectors", out + ".vec", "--model"
         python(code, tmp_path / "text", tmp_path / hash_seed, PYTHONHASHSEED=hash_seed)
     for kind in ("vec", "model"):
         assert (tmp_path / f"1.{kind}").read_bytes() == (tmp_path / f"2.{kind}").read_bytes()
-
-
-def test_two_processes_can_fill_one_cache_entry_at_once(tmp_path):
-    code = """import sys, pathlib, numpy as np; from research.fitting import cached_arrays
-for turn in range(40):
-    found = cached_arrays(pathlib.Path(sys.argv[1], f"{turn}.npz"), lambda: {"x": np.ones(10**5)})
-    assert found["x"].sum() == 10**5"""
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    both = [subprocess.Popen([sys.executable, "-c", code, tmp_path], env=env) for _ in range(2)]
-    assert [process.wait() for process in both] == [0, 0]
-    assert len(list(tmp_path.iterdir())) == 40

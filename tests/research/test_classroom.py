@@ -69,7 +69,7 @@ def test_a_word_is_not_unfit_for_the_letters_inside_it():
 
 def test_a_corpus_of_ones_own_is_untouched(tmp_path, monkeypatch):
     (own := tmp_path / "own.txt").write_text(text := f"{RUDE} Damn it.")
-    monkeypatch.setattr(shared, "CORPUS", str(own))
+    monkeypatch.setenv("LEXSENSE_CORPUS", str(own))
     corpus = shared.corpus.__wrapped__()
     assert corpus.checksum == Corpus.from_files(own).checksum
     assert set(corpus.words) == set(tokenize(text))

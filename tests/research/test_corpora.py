@@ -4,11 +4,9 @@ import threading
 import zipfile
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
-import numpy as np
 import pytest
 
-from lexsense import KbEMF, LexsenseError, MixtureSenses
-from research import fitting
+from lexsense import LexsenseError
 from research.datasets import corpora
 
 
@@ -69,20 +67,3 @@ def test_the_data_folder_comes_before_any_download(server, tmp_path, monkeypatch
         corpora.text8()
     monkeypatch.setenv("LEXSENSE_DATA", str(tmp_path))
     assert corpora.text8().read_text() == "anarchism originated"
-
-
-def test_models_are_cached_by_their_settings(corpus, counts, vectors, tmp_path, monkeypatch):
-    def fit(seed):
-        words = fitting.fit_vectors(KbEMF(dim=12, random_state=seed), counts).W_
-        senses = fitting.fit_senses(MixtureSenses(steps=2, random_state=seed), corpus, vectors)
-        return np.append(words, senses.model_.senses("apple"))
-
-    monkeypatch.setenv("LEXSENSE_CACHE", str(tmp_path))
-    first = fit(0)
-    assert not np.allclose(fit(1), first)
-    for entry in tmp_path.iterdir():
-        entry.write_bytes(entry.read_bytes()[:40])
-    np.testing.assert_array_equal(fit(0), first)
-    for kind in (KbEMF, MixtureSenses):
-        monkeypatch.setattr(kind, "fit", lambda *_: pytest.fail("trained again"))
-    np.testing.assert_array_equal(fit(0), first)

@@ -22,11 +22,21 @@ SECONDS_APART = 30.0
 
 
 def fingerprint(*parts: object) -> str:
+    """A hash of arrays, sparse matrices, sequences of them, and anything else by its `repr`."""
     digest = hashlib.sha256()
     for part in parts:
-        if isinstance(part, sparse.csr_array):
-            part = fingerprint(part.data, part.indices, part.indptr)
-        digest.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
+        if sparse.issparse(part):
+            rows = sparse.csr_array(part)
+            part = rows.shape, rows.data, rows.indices, rows.indptr
+        elif isinstance(part, dict):
+            part = [*part.items()]
+        if hasattr(part, "__array__"):  # its repr would leave out the middle
+            array = np.asarray(part)
+            digest.update(repr((array.dtype, array.shape)).encode())
+            part = array.tolist() if array.dtype.hasobject else array.tobytes()
+        if isinstance(part, list | tuple) and not all(isinstance(item, str) for item in part):
+            part = [fingerprint(*part)]
+        digest.update(part if isinstance(part, bytes) else repr(part).encode())
         digest.update(b"\0")
     return digest.hexdigest()[:20]
 

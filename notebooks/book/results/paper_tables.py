@@ -32,7 +32,7 @@ def _by_benchmark(table: pd.DataFrame, rows: list[str], values: pd.Series | str)
 
 
 def sizes() -> pd.DataFrame:
-    texts = pd.DataFrame(read_notes("scorecard")["texts"]).T
+    texts = pd.DataFrame(read_notes("scorecard_hagcnm")["texts"]).T
     return texts.assign(**{c: texts[c].map("{:,}".format) for c in ("tokens", "words")}).drop(
         columns="sha256"
     )
@@ -128,7 +128,7 @@ def _number(value: float) -> str:
 def scorecard(folder: Path = DATA) -> pd.DataFrame:
     """A row for each claim, with the part that decides it, or else its first."""
     parts, rows = scorecard_parts(folder=folder), {}
-    for claim, verdict in verdicts.verdicts(load("scorecard", folder)).items():
+    for claim, verdict in verdicts.verdicts(verdicts.recorded(folder)).items():
         own = parts.loc[[claim]]
         deciding = own[own["verdict"] == verdict].reset_index().iloc[0]
         shown = deciding[["quantity", "the paper", "ours (interval)", "verdict"]]
@@ -137,7 +137,7 @@ def scorecard(folder: Path = DATA) -> pd.DataFrame:
 
 
 def scorecard_parts(*claims: str, folder: Path = DATA) -> pd.DataFrame:
-    parts = load("scorecard", folder)
+    parts = verdicts.recorded(folder)
     parts = parts[parts["claim"].isin(claims)] if claims else parts
     ours, low, high = (parts[column].map(_number) for column in ("ours", "low", "high"))
     has_interval = (parts["runs"] > 1) | (parts["interval"] == "bootstrap")
@@ -154,7 +154,7 @@ def scorecard_parts(*claims: str, folder: Path = DATA) -> pd.DataFrame:
 
 def evidence(claim: str, margin: float) -> Figure:
     """Each part of a claim beside its bound, judged with the rule's margins times `margin`."""
-    parts = load("scorecard").query("claim == @claim")
+    parts = verdicts.recorded().query("claim == @claim")
     parts = parts.assign(margin=parts["margin"] * margin).reset_index()
     figure, (axes,) = fixed_panels(1, 8.5, 3.6, left=0.02, bottom=0.02)
     colours = dict(zip((verdicts.HOLDS, verdicts.FAILS, verdicts.UNSURE), COLOURS[:2] + ("0.4",)))

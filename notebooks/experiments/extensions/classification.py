@@ -18,6 +18,7 @@ from research import bootstrap
 from research.datasets import coarsewsd, labelled_documents
 from research.fitting import fit_senses
 from research.records import save
+from research.settings import SCALE
 
 TASKS = {
     "Reuters topics": labelled_documents.topics,
@@ -29,7 +30,8 @@ PENALTIES = np.geomspace(1e-3, 10, 5)
 @cache
 def sources() -> dict[str, object]:
     base = coarsewsd.base_vectors()
-    senses = fit_senses(NamedSenses(examples=0, min_count=200), coarsewsd.corpus(), base).model_
+    estimator = NamedSenses(examples=0, min_count=200, steps=SCALE.our_steps)
+    senses = fit_senses(estimator, coarsewsd.corpus(), base).model_
     return {
         "single vectors": base,
         "single vectors, our constraint": constrain(

@@ -1,4 +1,7 @@
-"""Our constraint beside KbEMF, retrofitting and smoothing, on all items and on the odd-numbered."""
+"""Our constraint beside KbEMF, retrofitting and smoothing, with paired intervals.
+
+Our settings were chosen on the even-numbered items, so the odd-numbered ones are the test.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -7,19 +10,24 @@ import numpy as np
 import pandas as pd
 
 from lexsense import KbEMF, WordVectors
-from lexsense.support.files import cache_folder
 from research import bootstrap
-from research.cache import code_fingerprint, fingerprint, library_code
 from research.datasets import texts, word_benchmarks
-from research.fitting import cached_arrays, fit_vectors
+from research.fitting import fit_vectors
 from research.methods import constraints, word_baselines
-from research.records import save
-from research.scale import SCALE, SEEDS
+from research.records import measured, save
+from research.settings import SCALE, SEEDS
 
 AFTER_TRAINING = constraints.BASELINES | {"ours": constraints.ours()} | constraints.REMOVALS
 METHODS = ("no lexicon", "KbEMF", "KbEMF with our links", *AFTER_TRAINING)
 TESTS = ("SimLex", "SimLex, no edge", "WS353", "MEN", "analogies", "analogies, no edge")
-RIVALS = {"over_none": "no lexicon", "over_smoothing": "smoothing"}
+RIVALS = {
+    "over_none": "no lexicon",
+    "over_smoothing": "smoothing",
+    "over_kbemf": "KbEMF",
+    "over_kbemf_our_links": "KbEMF with our links",
+    "over_retrofitting": "retrofitting",
+    "over_retrofitting_our_links": "retrofitting with our links",
+}
 
 
 def vectors_of(method: str, seed: int) -> WordVectors:
@@ -36,29 +44,14 @@ def vectors_of(method: str, seed: int) -> WordVectors:
 
 
 def answers(method: str, seed: int) -> dict[str, np.ndarray]:
-    def compute() -> dict:
-        vectors = vectors_of(method, seed)
-        found = {
-            name: word_benchmarks.similarities(vectors, name) for name in ("SimLex", "WS353", "MEN")
-        }
-        return found | {"analogies": word_benchmarks.hits(vectors)}
-
-    code = library_code(), code_fingerprint(constraints.__file__)
-    key = fingerprint(method, seed, SCALE, texts.corpus("small").checksum, code)
-    return cached_arrays(cache_folder() / f"constraint-{key}.npz", compute)
+    return word_benchmarks.answers(vectors_of(method, seed), {t.split(", ")[0] for t in TESTS})
 
 
 @cache
 def has_no_edge(name: str) -> np.ndarray:
     """For a pair, between its words; for an analogy, between the answer and any word given."""
     words = texts.vocabulary("small")
-    table = (
-        word_benchmarks.questions()
-        if name == "analogies"
-        else pd.DataFrame(word_benchmarks.pairs(name))
-    )
-    cells = table.iloc[:, : 4 if name == "analogies" else 2].map(str.lower).to_numpy()
-    *given, last = pd.Index(words).get_indexer(cells.ravel()).reshape(cells.shape).T
+    *given, last = word_benchmarks.word_rows(name, words).T
     edges = constraints.any_edge(words)
     return np.all([edges[other, last] == 0 for other in given], axis=0)
 
@@ -67,7 +60,7 @@ def has_no_edge(name: str) -> np.ndarray:
 def replicates(method: str, test: str, part: str) -> tuple[np.ndarray, np.ndarray]:
     """A row for each seed, and whether each chosen item was covered."""
     name, _, subset = test.partition(", ")
-    found = np.array([answers(method, seed)[name] for seed in SEEDS])
+    found = np.array([measured(answers, method, seed)[name] for seed in SEEDS])
     chosen = (np.arange(found.shape[1]) % 2 == 0) | (part == "all")  # items count from 1
     chosen &= has_no_edge(name) if subset else True
     rows = [
@@ -79,12 +72,12 @@ def replicates(method: str, test: str, part: str) -> tuple[np.ndarray, np.ndarra
 
 def main(folder: Path) -> None:
     rows = []
-    for method, test, part in pd.MultiIndex.from_product([METHODS, TESTS, ("all", "odd")]):
+    for method, test, part in pd.MultiIndex.from_product([METHODS, TESTS, ("odd", "all")]):
         own, covered = replicates(method, test, part)
         row = {"method": method, "benchmark": test, "part": part, "items": len(covered)}
         row |= {"covered": covered.mean(), "score": own[:, 0].mean(), "least_seed": own[:, 0].min()}
         for column, rival in RIVALS.items():
             row |= bootstrap.columns(column, (own - replicates(rival, test, part)[0]).mean(axis=0))
         rows.append(row)
-    notes = {"texts": texts.notes("small"), "scale": SCALE, "seeds": SEEDS}
+    notes = {"texts": texts.notes("small"), "scale": SCALE.now(), "seeds": SEEDS}
     save("constraint", pd.DataFrame(rows).round(3), notes, folder)

@@ -1,6 +1,7 @@
 """Senses with and without WordNet, on two bases, scored on CoarseWSD's test split and on SCWS."""
 
 import json
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -10,9 +11,9 @@ import pandas as pd
 from lexsense import KbEMF, MixtureSenses, NamedSenses, WordVectors, count_pairs, wordnet_lexicon
 from research import bootstrap
 from research.datasets import coarsewsd, scws
-from research.fitting import cache_entry, cached_arrays, fit_vectors
-from research.records import save
-from research.scale import SEEDS
+from research.fitting import fit_senses, fit_vectors
+from research.records import measured, save
+from research.settings import SCALE, SEEDS
 
 BASES = ("skip-gram's loss", "KbEMF")
 MEASURES = ["accuracy", "macro_f1", "ari"]
@@ -33,28 +34,25 @@ def base_vectors(base: str) -> WordVectors:
     return fit_vectors(KbEMF(momentum=0.5), counts, wordnet_lexicon(counts.words)).vectors_
 
 
-def outcomes(method: str, base: str, seed: int) -> dict[str, np.ndarray]:
+def outcomes(method: str, base: str, seed: int) -> dict:
     # Words train apart from one another, so those that no test asks about can be left out.
     asked = [*coarsewsd.read("train"), *(word for pair in scws.pairs() for word in pair[:2])]
-    estimator = METHODS[method].set_params(only=asked, random_state=seed, examples=0, threads=1)
-
-    def compute() -> dict:
-        model = estimator.fit(coarsewsd.corpus(), base_vectors(base)).model_
-        scores = coarsewsd.score(lambda _, uses: model.predict(uses), "test")
-        tables = {word: model.neighbours(word, 4) for word in scores["word"]}
-        return {name: scores[name].to_numpy() for name in MEASURES} | {
-            "senses": [np.count_nonzero(table["share"]) for table in tables.values()],
-            "scws": scws.similarities(model),
-            "labels": pd.concat(tables, names=["word"]).reset_index().to_json(),
-        }
-
-    key = "tested", base, coarsewsd.corpus().checksum
-    return cached_arrays(cache_entry(estimator, *key), compute)
+    settings = {"steps": SCALE.our_steps, "random_state": seed, "examples": 0, "threads": 1}
+    estimator = replace(METHODS[method], only=asked, **settings)
+    model = fit_senses(estimator, coarsewsd.corpus(), base_vectors(base)).model_
+    scores = coarsewsd.score(model, "test")
+    tables = {word: model.neighbours(word, 4) for word in scores["word"]}
+    return {name: scores[name].to_numpy() for name in MEASURES} | {
+        "senses": [np.count_nonzero(table["share"]) for table in tables.values()],
+        "scws": scws.similarities(model),
+        "labels": pd.concat(tables, names=["word"]).reset_index().to_json(),
+    }
 
 
 def replicates(method: str, base: str) -> dict[str, np.ndarray]:
     """A row for each seed. On CoarseWSD it is the twelve words that are resampled."""
-    runs, ratings = [outcomes(method, base, seed) for seed in SEEDS], [p[2] for p in scws.pairs()]
+    runs = [measured(outcomes, method, base, seed) for seed in SEEDS]
+    ratings = [rating for *_, rating in scws.pairs()]
     found = {name: [bootstrap.mean(run[name]) for run in runs] for name in (*MEASURES, "senses")}
     odd = np.where(np.arange(len(ratings)) % 2, np.nan, 1)  # items count from 1
     for name, chosen in {"scws": 1, "scws_odd": odd}.items():
@@ -72,7 +70,7 @@ def main(folder: Path) -> None:
                 row = {"base": base, "method": method, "measure": measure}
                 row |= {"score": own[:, 0].mean(), "seed_range": np.ptp(own[:, 0])}
                 rows.append(row | bootstrap.columns("over_alone", gain))
-    first = outcomes("named", BASES[0], SEEDS[0])
+    first = measured(outcomes, "named", BASES[0], SEEDS[0])
     covered = round(float(np.mean(~np.isnan(first["scws"]))), 3)
     notes = coarsewsd.notes(model=NamedSenses(), seeds=SEEDS, scws_covered=covered)
     save("named", pd.DataFrame(rows), notes, folder)

@@ -9,7 +9,7 @@ from lexsense.plotting.drift import Plane
 from research.datasets import texts
 from research.fitting import fit_senses
 from research.records import save
-from research.scale import SCALE
+from research.settings import SCALE
 
 
 def main(folder: Path) -> None:
@@ -21,7 +21,7 @@ def main(folder: Path) -> None:
         plane = Plane.of(model, "apple", LANDMARKS)
         notes = {
             "texts": texts.notes("large"),
-            "scale": SCALE,
+            "scale": SCALE.now(),
             "settings": {"base": paper.base} | unfitted.get_params(),
             "seeds": [paper.seed],
             "variance": [round(share, 4) for share in plane.variance],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,16 +10,17 @@ import pandas as pd
 
 from experiments.papers import identities, perplexity, plan
 from experiments.papers.compare import scores, train
-from experiments.papers.plan import REFERENCE, seeds
+from experiments.papers.plan import seeds
 from experiments.papers.runs import LANDMARKS, Run, outcomes, single_vectors
 from research import bootstrap
 from research.datasets import texts, word_benchmarks
 from research.records import save
-from research.scale import SCALE, SEEDS
+from research.settings import SCALE, SEEDS
 
 POINTS = 2.0  # what a single seed's benchmark score must clear its bound by
 PROBLEMS = range(10)
 PAPER_DIM = 200
+SIMILARITY = ("SimLex", "WS353", "MEN")
 Parts = Iterator[dict]
 
 
@@ -31,8 +33,12 @@ def part(
     above: float = 0,
     below: float | None = None,
     margin: float = POINTS,
+    loss_trained: float = np.nan,
 ) -> dict:
-    """`found` has a row of replicates for each run, or, with no test items, one value for each."""
+    """`found` has a row of replicates for each run, or, with no test items, one value for each.
+
+    For a level of the training loss, `loss_trained` is the share of the full training that was run.
+    """
     found = np.asarray(found, float)
     runs = found if found.ndim == 1 else found[:, 0]
     if found.ndim == 1:
@@ -45,6 +51,7 @@ def part(
         "ours": ours, "low": low, "high": high,
         "runs": len(runs), "least_run": runs.min(), "greatest_run": runs.max(),
         "margin": margin, "interval": "range" if found.ndim == 1 else "bootstrap",
+        "loss_trained": loss_trained,
     }  # fmt: skip
 
 
@@ -75,13 +82,18 @@ def mathematics() -> Parts:
 def single_vectors_claims() -> Parts:
     small, usual, large = (plan.kbemf(gamma) for gamma in (plan.GAMMAS[1], 1.0, plan.GAMMAS[-1]))
     found = contest(usual, small, "SimLex")
-    yield part("K4", f"SimLex, γ = 1 over γ = {small.gamma:g}", "> 0", found)
+    yield part("K4", f"SimLex, γ = 1 minus γ = {small.gamma:g}", "> 0", found)
     found = contest(usual, large, "WS353", "MEN", "analogies")
-    yield part("K4", f"WS353, MEN and analogies, γ = 1 over γ = {large.gamma:g}", "> 0", found)
+    yield part("K4", f"WS353, MEN and analogies, γ = 1 minus γ = {large.gamma:g}", "> 0", found)
     found = contest(plan.kbemf(), Run(base="skip-gram"), "analogies")
-    yield part("K5", "analogies, EMF over skip-gram", "+1.45", found, above=-2)
+    yield part("K5", "analogies, EMF minus skip-gram", "+1.45", found, above=-2)
     found = contest(plan.kbemf(), Run(base="SVD"), "analogies")
-    yield part("K5", "analogies, EMF over SVD", "+21.13", found, above=10)
+    yield part("K5", "analogies, EMF minus SVD", "+21.13", found, above=10)
+    rivals = {"EMF": plan.kbemf(), "skip-gram": Run(base="skip-gram")}
+    rivals["retrofitted EMF"] = plan.kbemf(model="retrofitted")
+    for task, tests in {"analogies": ["analogies"], "similarity": SIMILARITY}.items():
+        for name, rival in rivals.items():
+            yield part("K6", f"{task}, KbEMF minus {name}", "> 0", contest(usual, rival, *tests))
 
 
 def apple() -> Parts:
@@ -91,8 +103,8 @@ def apple() -> Parts:
         computing, fruit = (np.mean([vectors[w] for w in ws], axis=0) for ws in LANDMARKS.values())
         nearer.append(vectors["apple"] @ (computing - fruit))
         between.append((vectors["apple"] - computing) @ fruit)
-    yield part("H1", "apple's cosine with computers, over that with fruit", "> 0", nearer)
-    yield part("H1", "apple's cosine with fruit, over the computer words'", "> 0", between)
+    yield part("H1", "apple's cosine with computers minus that with fruit", "> 0", nearer)
+    yield part("H1", "apple's cosine with fruit minus the computer words'", "> 0", between)
     ends = [outcomes(plan.trained(base))["apple"] for base in plan.table_bases()]
     lean = np.sort([cosines[:, 1] - cosines[:, 0] for cosines in ends], axis=1)
     yield part("H2", "lean to fruit, of the sense that leans most", "> 0", lean[:, -1])
@@ -106,17 +118,17 @@ def tables() -> Parts:
     every, trained, untrained = plan.table_bases(), plan.trained, plan.untrained
     for kind in ("semantic", "syntactic"):
         found = mean_gain(untrained, plan.base_of, every, kind)
-        yield part("H3", f"{kind}, Ran-MWE over base", "< 0", found, below=0)
+        yield part("H3", f"{kind}, Ran-MWE minus base", "< 0", found, below=0)
     for kind, paper in {"semantic": "+1.92", "syntactic": "+1.31"}.items():
         found = mean_gain(trained, untrained, every, kind)
-        yield part("H4", f"{kind}, MWE over Ran-MWE", paper, found)
+        yield part("H4", f"{kind}, MWE minus Ran-MWE", paper, found)
     for kind, paper in {"semantic": "+0.97", "syntactic": "+0.06"}.items():
         found = mean_gain(trained, plan.base_of, every, kind)
-        yield part("H5", f"{kind}, MWE over base", paper, found)
+        yield part("H5", f"{kind}, MWE minus base", paper, found)
     for name, paper in zip(plan.PAPER_BASES, ("+3.63", "+0.94", "+0.86")):
         own = [base for base in every if base.base == name]
         found = mean_gain(trained, plan.base_of, own, *word_benchmarks.PAPER_PAIR_SETS)
-        yield part("H9", f"five similarity sets, MWE over {name}", paper, found)
+        yield part("H9", f"five similarity sets, MWE minus {name}", paper, found)
 
     def best(runs: list[Run], test: str) -> np.ndarray:
         return np.max([scores(seeds(run), test).mean(axis=0) for run in runs], axis=0)
@@ -124,7 +136,7 @@ def tables() -> Parts:
     found = [
         best([*map(trained, every)], t) - best(every, t) for t in word_benchmarks.PAPER_PAIR_SETS
     ]
-    yield part("H9", "the best MWE over the best base", "+2.11", [np.mean(found, axis=0)])
+    yield part("H9", "the best MWE minus the best base", "+2.11", [np.mean(found, axis=0)])
 
 
 def slower(run: Run, other: Run) -> list[float]:
@@ -141,37 +153,43 @@ def extra_gain(run: Run, other: Run) -> np.ndarray:
 
 def figure_6() -> Parts:
     def points(setting: str) -> list[Run]:
-        return [replace(REFERENCE, **{setting: value}) for value in plan.SWEEPS[setting]]
+        return [replace(plan.reference(), **{setting: value}) for value in plan.sweeps()[setting]]
+
+    def compared(label: str, first: object, second: object) -> tuple[str, str]:
+        return tuple(
+            f"{label.format(first)} {sign} {label.format(second)}"
+            for sign in ("minus", "divided by")
+        )
 
     ratio = {"above": 1, "margin": 0.1}
     _, few, *_, many = points("n_senses")
-    change = f"{many.n_senses} senses over {few.n_senses}"
-    yield part("H6", f"analogies, {change}", "> 0", contest(many, few, "analogies"))
-    yield part("H6", f"time ratio, {change}", "> 1", slower(many, few), **ratio)
+    minus, divided = compared("{} senses", many.n_senses, few.n_senses)
+    yield part("H6", f"analogies, {minus}", "> 0", contest(many, few, "analogies"))
+    yield part("H6", f"time, {divided}", "> 1", slower(many, few), **ratio)
 
     narrow, middle, wide = points("window")
     for end in (narrow, wide):
-        change = f"window {end.window} over {middle.window}"
-        yield part("H7", f"gain, {change}", "> 0", extra_gain(end, middle))
-    change = f"window {narrow.window} over {wide.window}"
-    yield part("H7", f"time ratio, {change}", "> 1", slower(narrow, wide), **ratio)
+        minus, _ = compared("window {}", end.window, middle.window)
+        yield part("H7", f"gain, {minus}", "> 0", extra_gain(end, middle))
+    _, divided = compared("window {}", narrow.window, wide.window)
+    yield part("H7", f"time, {divided}", "> 1", slower(narrow, wide), **ratio)
     left = [
         [outcomes(each)["curve"][-1, -1] / np.log(each.window) for each in runs]
         for runs in zip(seeds(narrow), seeds(wide))
     ]
     found = [a / b for a, b in left]
-    yield part("H7", f"ratio of losses, each as a share of chance, {change}", "> 1", found, **ratio)
+    yield part("H7", f"loss as a share of chance, {divided}", "> 1", found, **ratio)
 
     dims = points("dim")
     least, middle, most = dims[0], dims[len(dims) // 2], dims[-1]
-    found = contest(middle, least, "analogies")
-    yield part("H8", f"analogies, d = {middle.dim} over {least.dim}", "> 0", found)
+    minus, _ = compared("d = {}", middle.dim, least.dim)
+    yield part("H8", f"analogies, {minus}", "> 0", contest(middle, least, "analogies"))
     # The paper's own choice may be its peak, so a sweep that ends there cannot show the fall.
     found = contest(middle, most, "analogies") if most.dim > PAPER_DIM else [np.nan]
-    yield part("H8", f"analogies, the middle d over one above {PAPER_DIM}", "> 0", found)
-    change = f"d = {most.dim} over {least.dim}"
-    yield part("H8", f"gain, {change}", "> 0", extra_gain(most, least))
-    yield part("H8", f"time ratio, {change}", "> 1", slower(most, least), **ratio)
+    yield part("H8", f"analogies, the middle d minus one above {PAPER_DIM}", "> 0", found)
+    minus, divided = compared("d = {}", most.dim, least.dim)
+    yield part("H8", f"gain, {minus}", "> 0", extra_gain(most, least))
+    yield part("H8", f"time, {divided}", "> 1", slower(most, least), **ratio)
 
 
 def treebank() -> Parts:
@@ -179,28 +197,38 @@ def treebank() -> Parts:
     models = [perplexity.model_losses(reading)["real"] for reading in perplexity.READINGS]
     rivals = [perplexity.baseline_losses(*way, True)["real"] for way in perplexity.BASELINES]
     model, rival = (perplexity.replicates(min(each, key=np.mean)) for each in (models, rivals))
-    yield part(
-        "H10", "perplexity, in the better reading", "1.01–1.10", [model], below=1.1, margin=0.1
-    )
-    yield part(
-        "H10", "ratio, the best baseline over that", "≫ 1", [rival / model], above=2, margin=0.2
-    )
+    share = perplexity.tokens_for("real") / perplexity.tokens_for("real", SCALE.options["full"])
+    quantity = "perplexity, in the better variant"
+    yield part("H10", quantity, "1.01–1.10", [model], below=1.1, margin=0.1, loss_trained=share)
+    quantity = "perplexity, the best baseline's divided by that"
+    yield part("H10", quantity, "≫ 1", [rival / model], above=2, margin=0.2, loss_trained=share)
 
 
 def ablations() -> Parts:
-    found = contest(REFERENCE, replace(REFERENCE, residual=True), "analogies")
-    yield part("H11", "analogies, without residuals over with", "> 0", found)
+    found = contest(plan.reference(), replace(plan.reference(), residual=True), "analogies")
+    yield part("H11", "analogies, without residuals minus with", "> 0", found)
     for dropped in plan.ABLATIONS["dropped"]:
-        if dropped != REFERENCE.dropped:
-            found = contest(REFERENCE, replace(REFERENCE, dropped=dropped), "analogies")
-            yield part("H12", f"analogies, keeping 0.75 over {1 - dropped:g}", "> 0", found)
+        if dropped != plan.reference().dropped:
+            found = contest(
+                plan.reference(), replace(plan.reference(), dropped=dropped), "analogies"
+            )
+            yield part(
+                "H12", f"analogies, keeping 0.75 minus keeping {1 - dropped:g}", "> 0", found
+            )
 
 
-def main(folder: Path) -> None:
-    needed = [*map(plan.trained, plan.table_bases()), *plan.varied(plan.SWEEPS | plan.ABLATIONS)]
+def record(name: str, groups: list[Parts], used: list[str], folder: Path) -> None:
+    parts = sorted(chain(*groups), key=lambda found: int(found["claim"][1:]))
+    notes = {"texts": texts.notes(*used), "scale": SCALE.now(), "seeds": SEEDS}
+    save(f"scorecard_{name}", pd.DataFrame(parts), notes, folder)
+
+
+def kbemf(folder: Path) -> None:
+    record("kbemf", [mathematics(), single_vectors_claims()], ["small"], folder)
+
+
+def hagcnm(folder: Path) -> None:
+    needed = [*map(plan.trained, plan.table_bases()), *plan.varied(plan.sweeps() | plan.ABLATIONS)]
     train(run for each in needed for run in seeds(each))
-    groups = (mathematics, single_vectors_claims, apple, tables, figure_6, treebank, ablations)
-    parts = [found for group in groups for found in group()]
-    parts.sort(key=lambda found: (found["claim"][0] == "H", int(found["claim"][1:])))
-    notes = {"texts": texts.notes(*texts.DESCRIPTIONS), "scale": SCALE, "seeds": SEEDS}
-    save("scorecard", pd.DataFrame(parts), notes, folder)
+    groups = [apple(), tables(), figure_6(), treebank(), ablations()]
+    record("hagcnm", groups, list(texts.DESCRIPTIONS), folder)

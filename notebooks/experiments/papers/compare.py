@@ -1,7 +1,7 @@
 """From runs to scores, and to differences with paired intervals."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache
 
 import numpy as np
@@ -13,17 +13,15 @@ from experiments.papers.runs import Run, outcomes
 from research import bootstrap
 from research.datasets import texts, word_benchmarks
 from research.methods import word_baselines
-from research.scale import SCALE
+from research.settings import SCALE
 
-ANALOGIES = ("analogies", "semantic", "syntactic")
+KINDS = ("semantic", "syntactic")  # of the Google analogies
 
 
 def train(runs: Iterable[Run]) -> None:
     """Every run that the cache lacks. Bases go first, or two workers would fit the same one."""
     runs = list(dict.fromkeys(runs))
-    first = [
-        replace(Run(), text=run.text, base=run.base, dim=run.dim) for run in runs if run.has_senses
-    ]
+    first = [Run(text=run.text, base=run.base, dim=run.dim) for run in runs if run.has_senses]
     for wave in (list(dict.fromkeys(first)), runs):
         finished = Parallel(return_as="generator_unordered")(map(delayed(outcomes), wave))
         for _ in tqdm(finished, "Runs", len(wave), disable=not wave):
@@ -33,29 +31,26 @@ def train(runs: Iterable[Run]) -> None:
 @cache
 def linked(text: str, name: str) -> np.ndarray:
     """Which rated pairs WordNet links, by any of the four relations."""
-    ends = np.array([[a.lower(), b.lower()] for a, b, _ in word_benchmarks.pairs(name)])
-    a, b = pd.Index(texts.vocabulary(text)).get_indexer(ends.ravel()).reshape(-1, 2).T
+    a, b = word_benchmarks.word_rows(name, texts.vocabulary(text)).T
     return (a >= 0) & (b >= 0) & (word_baselines.lexicon(text)[a, b] > 0)
 
 
 def answers(run: Run, benchmark: str) -> tuple[np.ndarray, np.ndarray]:
     """The run's answer to each item, and which items count: "MC", "SimLex, linked" and so on."""
     name, _, part = benchmark.partition(", ")
-    if name in ANALOGIES:
-        chosen = (word_benchmarks.questions()["kind"] == name) | (name == "analogies")
+    if name in KINDS:
+        chosen = word_benchmarks.questions()["kind"] == name
         return outcomes(run)[part or "analogies"], chosen.to_numpy()
     found = outcomes(run)[name]
-    return found, linked(run.text, name) == (part == "linked") if part else np.full(
-        len(found), True
-    )
+    chosen = linked(run.text, name) == (part == "linked") if part else np.full(len(found), True)
+    return found, chosen
 
 
 @cache
 def replicates(run: Run, benchmark: str) -> np.ndarray:
     found, chosen = answers(run, benchmark)
-    return word_benchmarks.replicates(
-        np.where(chosen, found, np.nan), benchmark.split(", ")[0], SCALE.resamples
-    )
+    name = "analogies" if benchmark.startswith(KINDS) else benchmark.split(", ")[0]
+    return word_benchmarks.replicates(np.where(chosen, found, np.nan), name, SCALE.resamples)
 
 
 def scores(runs: Sequence[Run], *benchmarks: str) -> np.ndarray:

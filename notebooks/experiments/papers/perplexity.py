@@ -15,10 +15,9 @@ from lexsense.senses.hagcnm.training import mean_loss
 from research import bootstrap
 from research.datasets import scrambled, texts
 from research.datasets.corpora import data_file
-from research.fitting import cache_entry, cached_arrays
-from research.methods import word_baselines
-from research.records import save
-from research.scale import SCALE
+from research.fitting import fit_senses
+from research.records import measured, save
+from research.settings import SCALE, Scale
 
 WINDOW, BLOCK = 20, 16  # neighbouring windows are alike, so blocks of them are resampled
 READINGS = {
@@ -66,28 +65,23 @@ def baseline_losses(base: str, way: str, fitted: bool) -> dict[str, np.ndarray]:
     }
 
 
-def tokens_for(trained_on: str) -> int:
-    return SCALE.sweep_tokens * (2 if trained_on == "real" else 1)
+def tokens_for(trained_on: str, scale: Scale = SCALE) -> int:
+    return scale.sweep_tokens * (2 if trained_on == "real" else 1)
+
+
+def _train_and_test(reading: str, trained_on: str) -> dict:
+    tokens, vectors = tokens_for(trained_on), raw_vectors(Run(text="treebank"))
+    estimator = PaperSenses(
+        tokens=tokens, one_stream=True, reading=READINGS[reading], min_count=None, threads=1
+    )
+    corpus = scrambled.rewrite(texts.corpus("treebank"), vectors, trained_on, tokens)
+    network = fit_senses(estimator, corpus, vectors).model_.network
+    return {t: [mean_loss(network, block) for block in blocks("test", t)] for t in scrambled.TEXTS}
 
 
 def model_losses(reading: str, trained_on: str = "real") -> dict[str, np.ndarray]:
     """The mean loss in each block of the test split, and of each control made from it."""
-    tokens, corpus = tokens_for(trained_on), texts.corpus("treebank")
-    estimator = PaperSenses(
-        tokens=tokens, one_stream=True, reading=READINGS[reading], min_count=None, threads=1
-    )
-
-    def train() -> dict:
-        vectors = raw_vectors(Run(text="treebank"))
-        estimator.fit(scrambled.rewrite(corpus, vectors, trained_on, tokens), vectors)
-        network = estimator.model_.network
-        return {"curve": pd.DataFrame(estimator.history_).to_numpy(float)} | {
-            text: [mean_loss(network, block) for block in blocks("test", text)]
-            for text in scrambled.TEXTS
-        }
-
-    key = "perplexity", trained_on, SCALE, word_baselines.CODE, corpus.checksum
-    return cached_arrays(cache_entry(estimator, *key), train)
+    return measured(_train_and_test, reading, trained_on)
 
 
 def replicates(losses: np.ndarray) -> np.ndarray:
@@ -103,7 +97,7 @@ def _rows(losses: dict[str, np.ndarray], **labels: object) -> list[dict]:
 
 
 def main(folder: Path) -> None:
-    word_baselines.matrices("CBOW", "treebank")  # once, before the workers want it
+    raw_vectors(Run(text="treebank"))  # once, before the workers want it
     grid = [(reading, text) for reading in READINGS for text in ("real", "shuffled")]
     rows = []
     for (reading, text), losses in zip(grid, Parallel()(delayed(model_losses)(*p) for p in grid)):
@@ -113,5 +107,5 @@ def main(folder: Path) -> None:
             losses = baseline_losses(base, way, fitted)
             name = f"{way}, scale fitted" if fitted else way
             rows += _rows(losses, model=base, way=name, trained_on="real", scale=losses["scale"])
-    notes = {"texts": texts.notes("treebank"), "scale": SCALE, "seeds": [0]}
+    notes = {"texts": texts.notes("treebank"), "scale": SCALE.now(), "seeds": [0]}
     save("perplexity", pd.DataFrame(rows), notes | {"test_tokens": blocks("test").size}, folder)

@@ -5,15 +5,11 @@ from dataclasses import replace
 from experiments.papers.runs import Run
 from lexsense.lexicon.wordnet import PAPER_RELATIONS
 from research.datasets import texts
-from research.scale import SCALE, SEEDS
+from research.settings import SCALE, SEEDS
 
 PAPER_BASES = ("skip-gram", "CBOW", "GloVe")
 GAMMAS = (0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 MATRICES = ("W", "W+C")
-
-# Figure 6 and the ablations each change one setting of this run.
-REFERENCE = Run(model="paper", tokens=SCALE.sweep_tokens)
-SWEEPS = {"n_senses": (1, 2, 4, 6), "window": (10, 20, 40), "dim": SCALE.dims}
 ABLATIONS = {"residual": (False, True), "dropped": (0.0, 0.25, 0.75)}
 
 
@@ -21,12 +17,18 @@ def kbemf(gamma: float = 0.0, **settings: object) -> Run:
     return Run(base="KbEMF", gamma=gamma, **settings)
 
 
-METHODS = {
-    **{base: Run(base=base) for base in (*PAPER_BASES, "SVD")},
-    "EMF": kbemf(),
-    "KbEMF": kbemf(1.0),
-    "EMF, retrofitted": kbemf(model="retrofitted"),
-}
+def reference() -> Run:
+    """Figure 6 and the ablations each change one setting of this run."""
+    return Run(model="paper", tokens=SCALE.sweep_tokens)
+
+
+def sweeps() -> dict[str, tuple]:
+    return {"n_senses": (1, 2, 4, 6), "window": (10, 20, 40), "dim": SCALE.dims}
+
+
+def methods() -> dict[str, Run]:
+    ours = {"EMF": kbemf(), "KbEMF": kbemf(1.0), "EMF, retrofitted": kbemf(model="retrofitted")}
+    return {base: Run(base=base) for base in (*PAPER_BASES, "SVD")} | ours
 
 
 def seeds(run: Run) -> list[Run]:
@@ -59,7 +61,7 @@ def base_of(run: Run) -> Run:
 
 
 def varied(settings: dict[str, tuple]) -> list[Run]:
-    runs = [replace(REFERENCE, **{name: v}) for name, values in settings.items() for v in values]
+    runs = [replace(reference(), **{name: v}) for name, values in settings.items() for v in values]
     return list(dict.fromkeys(runs))
 
 

@@ -1,19 +1,19 @@
 """One trained model of the papers' experiments, and its answer to every benchmark item."""
 
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from lexsense import Corpus, KbEMF, MixtureSenses, PaperSenses, Reading, WordVectors
+from lexsense import Corpus, MixtureSenses, PaperSenses, Reading, WordVectors
 from lexsense.vectors.word_vectors import unit
 from research.datasets import texts, word_benchmarks
-from research.fitting import cache_entry, cached_arrays, fit_senses
+from research.fitting import fit_senses
 from research.methods import word_baselines
 from research.methods.constraints import retrofit
-from research.scale import SCALE
+from research.records import measured
+from research.settings import SCALE
 
 # The landmarks of the HAGCNM paper's Figure 3.
 LANDMARKS = {
@@ -28,7 +28,7 @@ class Run:
 
     text: str = "small"
     base: str = "CBOW"  # or "skip-gram", "GloVe", "SVD", "KbEMF"
-    dim: int = SCALE.dim
+    dim: int = field(default_factory=lambda: SCALE.dim)
     matrix: str = "W"  # or "W+C"
     gamma: float = 0.0
     relations: str = "all"
@@ -89,13 +89,6 @@ def estimator(run: Run) -> PaperSenses | MixtureSenses:
     )
 
 
-def _answers(vectors: WordVectors | object) -> dict[str, np.ndarray]:
-    found = {
-        name: word_benchmarks.similarities(vectors, name) for name in word_benchmarks.PAIR_SETS
-    }
-    return found | {"analogies": word_benchmarks.hits(vectors)}
-
-
 def _landmark_cosines(vectors: WordVectors, points: np.ndarray) -> np.ndarray:
     """For each point, its mean cosine with each group of landmarks."""
     groups = [np.mean([unit(vectors[w]) for w in words], axis=0) for words in LANDMARKS.values()]
@@ -104,28 +97,19 @@ def _landmark_cosines(vectors: WordVectors, points: np.ndarray) -> np.ndarray:
 
 def _train_and_answer(run: Run) -> dict:
     if not run.has_senses:
-        vectors = single_vectors(run)
-        return _answers(vectors) | {"apple": _landmark_cosines(vectors, vectors["apple"][None])}
+        return word_benchmarks.answers(single_vectors(run))
     corpus = our_text(run.text) if run.model == "ours" else texts.corpus(run.text)
-    vectors, started = raw_vectors(run), time.process_time()
-    if run.text == "large" and run.model == "paper":  # kept, for the drift figure
-        fitted, seconds = fit_senses(estimator(run), corpus, vectors), np.nan
-    else:
-        fitted, seconds = estimator(run).fit(corpus, vectors), time.process_time() - started
+    fitted = fit_senses(estimator(run), corpus, raw_vectors(run))
     model = fitted.model_
-    return _answers(model) | {
+    return word_benchmarks.answers(model) | {
         "best sense": word_benchmarks.best_sense_hits(model, word_benchmarks.questions()),
         "apple": _landmark_cosines(model.vectors, model.senses("apple")),
-        "cpu_seconds": seconds,
+        "cpu_seconds": fitted.cpu_seconds_,
         "curve": pd.DataFrame(fitted.history_).to_numpy(float),
     }
 
 
 @cache
 def outcomes(run: Run) -> dict[str, np.ndarray]:
-    """Similarities and hits, by benchmark. They are cached; the model itself is not."""
-    code = estimator(run) if run.has_senses else KbEMF()
-    path = cache_entry(
-        code, "outcomes", run, SCALE, word_baselines.CODE, texts.corpus(run.text).checksum
-    )
-    return cached_arrays(path, lambda: _train_and_answer(run))
+    """Similarities and hits, by benchmark."""
+    return measured(_train_and_answer, run)

@@ -15,7 +15,7 @@ from lexsense import KbEMF
 from research.datasets import texts, word_benchmarks
 from research.methods import kbemf_curves, word_baselines
 from research.records import save
-from research.scale import SCALE, SEEDS
+from research.settings import SCALE, SEEDS
 
 PAPER_BENCHMARKS = ("semantic", "syntactic", *word_benchmarks.PAPER_PAIR_SETS)
 BEST_SENSE = ("semantic, best sense", "syntactic, best sense")
@@ -29,7 +29,7 @@ def record(name: str, parts: Sequence[pd.DataFrame], folder: Path) -> None:
     fixed = [key for key in Run.__annotations__ if key in table and table[key].nunique() == 1]
     notes = {
         "texts": texts.notes(*table["text"].unique()),
-        "scale": SCALE,
+        "scale": SCALE.now(),
         "settings": table[fixed].to_dict("records")[0],
         "seeds": SEEDS[: table["seeds"].max()],
     }
@@ -37,12 +37,12 @@ def record(name: str, parts: Sequence[pd.DataFrame], folder: Path) -> None:
 
 
 def baselines(folder: Path) -> None:
-    methods = [(n, replace(r, matrix=m)) for n, r in plan.METHODS.items() for m in plan.MATRICES]
+    methods = [(n, replace(r, matrix=m)) for n, r in plan.methods().items() for m in plan.MATRICES]
     train(run for _, method in methods for run in seeds(method))
     parts = []
     for name, run in methods:
         against = {"over_skip_gram": seeds(Run(base="skip-gram", matrix=run.matrix))}
-        table = summarise(seeds(run), against, (*PAPER_BENCHMARKS, *GENERAL))
+        table = summarise(seeds(run), against, ("semantic", "syntactic", *outcomes(run)))
         parts.append(table.assign(method=name))
     record("baselines", parts, folder)
 
@@ -72,14 +72,14 @@ def _one_at_a_time(name: str, settings: dict[str, tuple], folder: Path) -> None:
     train(run for varied in plan.varied(settings) for run in seeds(varied))
     parts = []
     for run in plan.varied(settings):
-        against = {"over_base": [plan.base_of(run)], "over_reference": seeds(plan.REFERENCE)}
+        against = {"over_base": [plan.base_of(run)], "over_reference": seeds(plan.reference())}
         table = summarise(seeds(run), against, ("analogies", *PAPER_BENCHMARKS))
         parts.append(table.assign(**cost(seeds(run))))
     record(name, parts, folder)
 
 
 def sweeps(folder: Path) -> None:
-    _one_at_a_time("sweeps", plan.SWEEPS, folder)
+    _one_at_a_time("sweeps", plan.sweeps(), folder)
 
 
 def ablations(folder: Path) -> None:
@@ -107,5 +107,5 @@ def relations(folder: Path) -> None:
 def kbemf_loss(folder: Path) -> None:
     counts, S = texts.counts("small"), word_baselines.lexicon("small")
     curves = {g: kbemf_curves.loss_curve(KbEMF(dim=SCALE.dim, gamma=g), counts, S) for g in (0, 1)}
-    notes = {"texts": texts.notes("small"), "scale": SCALE, "seeds": [0]}
+    notes = {"texts": texts.notes("small"), "scale": SCALE.now(), "seeds": [0]}
     save("kbemf_loss", pd.concat(curves, names=["gamma"]).reset_index(), notes, folder)

@@ -9,8 +9,8 @@ from lexsense import PaperSenses, Reading
 from research import fitting
 from research.datasets import coarsewsd, scrambled, scws
 from research.records import run_grid
+from research.settings import SCALE
 
-TOKENS = 1_500_000
 READINGS: dict[str, dict] = {
     "as reconstructed": {},
     "context attention without softmax": {"reading": Reading(context_softmax=False)},
@@ -26,25 +26,23 @@ READINGS: dict[str, dict] = {
     "batches of 16": {"batch_size": 16},
     "windows overlap by half": {"stride": 10},
 }
-RUNS = READINGS | {
-    "untrained": {"tokens": 0},
-    "converged": {"tokens": 50_000_000, "patience": 3},
-}
+RUNS = READINGS | {"untrained": {"tokens": 0}, "converged": {"patience": 3}}
 
 
 def fit(run: str, seed: int, text: str = "real") -> PaperSenses:
     """The twelve words are the focus, so that even a short run sees every use of them."""
     corpus, vectors = coarsewsd.corpus(), coarsewsd.base_vectors()
     focus = list(coarsewsd.read("train")) if text == "real" else []
-    settings = {"tokens": TOKENS, "min_count": None, **RUNS[run]}
+    tokens = SCALE.converged_tokens if run == "converged" else SCALE.trial_tokens
+    settings = {"tokens": tokens, "min_count": None, **RUNS[run]}
     estimator = PaperSenses(focus=focus, one_stream=True, random_state=seed, **settings)
-    return fitting.fit_senses(estimator, scrambled.rewrite(corpus, vectors, text, TOKENS), vectors)
+    return fitting.fit_senses(estimator, scrambled.rewrite(corpus, vectors, text, tokens), vectors)
 
 
 def measure_reading(run: str, seed: int) -> pd.DataFrame:
     fitted = fit(run, seed)
     model = fitted.model_
-    scores = coarsewsd.score(lambda _, uses: model.predict(uses), "train").set_index("word")
+    scores = coarsewsd.score(model, "train").set_index("word")
     return pd.DataFrame([{
         "tokens": fitted.history_[-1]["tokens"],
         "perplexity": np.exp(fitted.history_[-1]["held_out"]),
@@ -65,11 +63,11 @@ def measure_curve(run: str) -> pd.DataFrame:
 
 def measure_test(run: str, seed: int) -> pd.DataFrame:
     model = fit(run, seed).model_
-    return coarsewsd.score(lambda _, uses: model.predict(uses), "test").assign(**scws.score(model))
+    return coarsewsd.score(model, "test").assign(**scws.score(model))
 
 
 def main(folder: Path) -> None:
-    notes = coarsewsd.notes(tokens=TOKENS, split="train")
+    notes = coarsewsd.notes(tokens=SCALE.trial_tokens, split="train")
     grid = [{"run": run, "seed": 0} for run in RUNS]
     grid[1:1] = [{"run": "as reconstructed", "seed": seed} for seed in (1, 2)]
     run_grid("paper_readings", measure_reading, grid, notes, folder)

@@ -6,18 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from experiments.senses import paper_trial
 from lexsense import MixtureSenses, SenseModel, tokenize
 from lexsense.vectors.word_vectors import unit
 from research.datasets import coarsewsd, pseudowords, scws
 from research.fitting import fit_senses
 from research.methods import ablation
 from research.records import run_grid
-
-SEEDS = (0, 1, 2)
+from research.settings import SCALE, SEEDS
+from research.tagging import Clusters, Use, target
 
 
 def focus_only() -> dict:
@@ -27,13 +25,14 @@ def focus_only() -> dict:
 
 def fit(method: str, seed: int) -> SenseModel:
     settings = {"ours": {}, "ours, focused": focus_only(), "ours, untrained": {"steps": 0}}[method]
-    estimator = MixtureSenses(random_state=seed, examples=0, **settings)
+    estimator = MixtureSenses(steps=SCALE.our_steps, random_state=seed, examples=0)
+    estimator.set_params(**settings)
     return fit_senses(estimator, coarsewsd.corpus(), coarsewsd.base_vectors()).model_
 
 
-def averaged_contexts(word: str, uses: list[coarsewsd.Use]) -> np.ndarray:
+def averaged_contexts(uses: tuple[Use, ...]) -> np.ndarray:
     """The idf-weighted mean of each sentence's other words, less the 100 commonest."""
-    vectors, corpus = coarsewsd.base_vectors(), coarsewsd.corpus()
+    vectors, corpus, word = coarsewsd.base_vectors(), coarsewsd.corpus(), target(uses[0])
     frequencies = corpus.frequencies[: len(vectors)]
     base = unit(vectors.matrix - np.average(vectors.matrix, axis=0, weights=frequencies))
     base *= (np.log(len(corpus) / frequencies) * (np.arange(len(vectors)) >= 100))[:, None]
@@ -41,25 +40,20 @@ def averaged_contexts(word: str, uses: list[coarsewsd.Use]) -> np.ndarray:
     return unit(np.stack([base[found].sum(axis=0) for found in rows]))
 
 
-def cluster_scores(features: dict[str, dict[str, np.ndarray]], seed: int) -> pd.DataFrame:
-    """k-means with four clusters, fitted to each word's training sentences."""
-
-    def tag(word: str, uses: list[coarsewsd.Use]) -> np.ndarray:
-        clusters = KMeans(4, n_init=10, random_state=seed).fit(features["train"][word])
-        split = "train" if uses is coarsewsd.read("train")[word].uses else "test"
-        return clusters.predict(features[split][word])
-
-    return coarsewsd.score(tag, "test")
+class OneSense:
+    def predict_proba(self, uses: list[Use]) -> np.ndarray:
+        return np.ones((len(uses), 1))
 
 
 def measure_test(method: str, seed: int) -> pd.DataFrame:
     if method == "commonest sense":
-        return coarsewsd.score(lambda _, uses: np.zeros(len(uses), int), "test")
+        return coarsewsd.score(OneSense(), "test")
     if method == "k-means on contexts":
-        return cluster_scores(coarsewsd.features(averaged_contexts), seed)
+        clusters = Clusters(averaged_contexts, coarsewsd.uses("train"), seed=seed)
+        return coarsewsd.score(clusters, "test")
     model = fit(method, seed)
     started = time.process_time()
-    scores = coarsewsd.score(lambda _, uses: model.predict(uses), "test")
+    scores = coarsewsd.score(model, "test")
     scores = scores.assign(cpu_seconds=time.process_time() - started)
     return scores if method == "ours, focused" else scores.assign(**scws.score(model))
 
@@ -67,9 +61,10 @@ def measure_test(method: str, seed: int) -> pd.DataFrame:
 def measure_rung(rung: str, seed: int) -> pd.DataFrame:
     started = time.process_time()
     settings = {"random_state": seed, "examples": 0, **focus_only()}
-    estimator = ablation.estimator(rung, paper_trial.TOKENS, **settings)
+    settings |= {} if rung in ablation.PAPER_RUNGS else {"steps": SCALE.our_steps}
+    estimator = ablation.estimator(rung, SCALE.trial_tokens, **settings)
     model = estimator.fit(coarsewsd.corpus(), coarsewsd.base_vectors()).model_
-    scores = coarsewsd.score(lambda _, uses: model.predict(uses), "train").set_index("word")
+    scores = coarsewsd.score(model, "train").set_index("word")
     return scores.mean().to_frame().T.assign(cpu_seconds=time.process_time() - started)
 
 
@@ -91,7 +86,8 @@ def measure_pseudowords(seed: int) -> pd.DataFrame:
     made = pseudowords.make(corpus, coarsewsd.base_vectors(), pseudowords.one_meaning(corpus, 120))
     vectors = coarsewsd.fit_base(made.corpus)
     estimator = MixtureSenses(focus=made.words, min_count=None, examples=0, random_state=seed)
-    return made.scores(estimator.fit(made.corpus, vectors).model_).reset_index()
+    estimator.set_params(steps=SCALE.our_steps)
+    return made.scores(fit_senses(estimator, made.corpus, vectors).model_).reset_index()
 
 
 def main(folder: Path) -> None:

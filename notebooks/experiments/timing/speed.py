@@ -16,29 +16,16 @@ import pandas as pd
 import psutil
 import torch
 
-from experiments.timing import inner_loop, speed_report
-from lexsense import (
-    HAGCNM,
-    Corpus,
-    Counts,
-    KbEMF,
-    WordVectors,
-    count_pairs,
-    read_analogies,
-    read_pairs,
-    score_analogies,
-    score_pairs,
-    wordnet_lexicon,
-)
-from lexsense.evaluation.datasets import bundled
+from experiments.timing import speed_report
+from lexsense import HAGCNM, Corpus, Counts, KbEMF, WordVectors, count_pairs, wordnet_lexicon
 from lexsense.senses.hagcnm.fast_network import FastHAGCNM
 from lexsense.support.devices import seeded
 from lexsense.support.files import open_text
-from research.datasets.corpora import data_file, wikipedia
+from research.datasets import word_benchmarks
+from research.datasets.corpora import wikipedia
 from research.records import DATA, save
 
 THREADS, REPEATS = 2, 3
-PAIRS = {"WS353": "WS-353-ALL", "SimLex": "SIMLEX-999", "MEN": "MEN-TR-3k", "RW": "RW-STANFORD"}
 Rows = Iterator[dict]
 
 
@@ -67,13 +54,9 @@ def seconds(job: Callable[..., object], *arguments: object) -> float:
 
 def quality(words: list[str], matrix: np.ndarray) -> dict[str, float]:
     vectors = WordVectors(words, matrix - matrix.mean(axis=0))
-    scores = {
-        name: score_pairs(vectors, read_pairs(data_file(f"wordsim/EN-{file}.txt")))
-        for name, file in PAIRS.items()
-    }
-    scores["analogies"] = score_analogies(vectors, read_analogies(bundled("analogies")))
-    values = {name: score.value for name, score in scores.items()}
-    covered = {f"{name}_covered": score.coverage for name, score in scores.items()}
+    scores = word_benchmarks.scores(vectors, speed_report.SCORES)
+    values = {name: value for name, (value, _) in scores.items()}
+    covered = {f"{name}_covered": share for name, (_, share) in scores.items()}
     return values | {"mean": np.mean([*values.values()])} | covered
 
 
@@ -173,7 +156,6 @@ def main(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name, rows in {
             "lexicon": lexicon_cost(counts),
-            "inner_loop": inner_loop.measure(counts),
             "paper": paper_steps(corpus, counts.words),
             "scale": scale(Path(scratch)),
             "commands": commands(Path(scratch)),

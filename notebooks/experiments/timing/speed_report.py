@@ -61,17 +61,6 @@ def race_table() -> str:
     )
 
 
-def inner_loop() -> str:
-    ns = load("speed_inner_loop").set_index("loop")["ns"]
-    bound = ns[["arithmetic", "memory"]].idxmax()
-    return (
-        f"A stored cell takes {ns['whole']:.1f} ns on one thread. With every row in the nearest "
-        f"cache it takes {ns['arithmetic']:.1f} ns, and fetching the rows with no arithmetic takes "
-        f"{ns['memory']:.1f} ns. So the tighter bound is **{bound}**, and the loop takes "
-        f"{ns['whole'] / ns[bound]:.2f} times that bound."
-    )
-
-
 def scale() -> str:
     table = load("speed_scale")
     shown = pd.DataFrame({
@@ -102,7 +91,6 @@ def main() -> None:
         markdown(targets()),
         "### Quality against time\n\n![Mean score against seconds](../figures/speed.png)",
         race_table(),
-        f"### The inner loop\n\n{inner_loop()}",
         f"### Scale\n\n{scale()}",
     ]
     before, rest = PAGE.read_text("utf-8").split(START)

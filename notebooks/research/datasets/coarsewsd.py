@@ -1,6 +1,6 @@
 """CoarseWSD-20 (Loureiro et al. 2020): its sentences, a corpus without its test split, scores."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -10,12 +10,12 @@ from sklearn.metrics import accuracy_score, adjusted_rand_score, f1_score
 
 from lexsense import Corpus, KbEMF, WordVectors, count_pairs, tokenize
 from lexsense.support.files import open_text
-from research.cache import cached_text, code_fingerprint
+from research.cache import cached_text
 from research.datasets.corpora import data_file, wikipedia
 from research.fitting import fit_vectors
+from research.tagging import Tagger, Use, likeliest
 
 SHINGLE = 8
-Use = tuple[int, str]
 
 
 class Split(NamedTuple):
@@ -61,7 +61,8 @@ def passages() -> Iterator[str]:
 
 @cache
 def corpus() -> Corpus:
-    return Corpus.from_files(cached_text("coarsewsd", code_fingerprint(__file__), passages))
+    sources = wikipedia("AA"), data_file("coarsewsd20")
+    return Corpus.from_files(cached_text("coarsewsd", passages, sources))
 
 
 def fit_base(text: Corpus) -> WordVectors:
@@ -92,17 +93,15 @@ def agreement(
     }
 
 
-def score(tag: Callable[[str, list[Use]], np.ndarray], split: str) -> pd.DataFrame:
-    """One row a word. `tag(word, uses)` gives each use a sense."""
+def score(tagger: Tagger, split: str) -> pd.DataFrame:
+    """One row a word."""
     rows = []
     for word, train in read("train").items():
-        known, scored = tag(word, train.uses), read(split)[word]
-        senses = known if split == "train" else tag(word, scored.uses)
+        known, scored = likeliest(tagger, train.uses), read(split)[word]
+        senses = known if split == "train" else likeliest(tagger, scored.uses)
         rows.append({"word": word, **agreement(known, train.labels, senses, scored.labels)})
     return pd.DataFrame(rows)
 
 
-def features(embed: Callable[[str, list[Use]], np.ndarray]) -> dict[str, dict[str, np.ndarray]]:
-    """`embed(word, uses)` for each split and word."""
-    splits = {split: read(split) for split in ("train", "test")}
-    return {s: {w: embed(w, part.uses) for w, part in parts.items()} for s, parts in splits.items()}
+def uses(split: str) -> list[Use]:
+    return [use for part in read(split).values() for use in part.uses]

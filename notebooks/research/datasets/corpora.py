@@ -1,7 +1,6 @@
 """Where the book's text and benchmarks come from."""
 
 import html
-import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -12,9 +11,9 @@ import pooch
 
 from lexsense import LexsenseError
 from lexsense.support.files import cache_folder, replacing
-from research.cache import cached_text, code_fingerprint
+from research.cache import cached_text, nltk_files
 from research.datasets import classroom
-from research.settings import ROOT
+from research.settings import data_folder
 
 TEXT8_URL = "https://mattmahoney.net/dc/text8.zip"
 TEXT8_SHA256 = "a6640522afe85d1963ad56c05b0ede0a0c000dddc9671758a6cc09b7a38e5232"
@@ -27,9 +26,8 @@ NLTK_PACKAGES = (*PLAIN_CORPORA, *REVIEW_CORPORA, "brown", "senseval", "framenet
 
 def local_file(name: str) -> Path | None:
     """`name` in the folder that LEXSENSE_DATA names, if it is there."""
-    folder = os.environ.get("LEXSENSE_DATA")
-    path = ROOT / Path(folder).expanduser() / name if folder else None
-    return path if path and path.exists() else None
+    folder = data_folder()
+    return folder / name if folder and (folder / name).exists() else None
 
 
 def data_file(name: str) -> Path:
@@ -85,8 +83,7 @@ def nltk_text(small: bool) -> Path:
 
 
 def _for_class(name: str, corpora: tuple[str, ...], passages: Iterator[str]) -> Path:
-    key = f"{code_fingerprint(__file__, classroom.__file__)}{classroom.PATTERNS}{corpora}"
-    return cached_text(name, key, lambda: classroom.fit_passages(passages))
+    return cached_text(name, lambda: classroom.fit_passages(passages), nltk_files(*corpora))
 
 
 def _lines(files: Iterable[Path]) -> Iterator[str]:

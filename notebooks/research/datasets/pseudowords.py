@@ -8,7 +8,8 @@ import pandas as pd
 from nltk.corpus import wordnet
 from sklearn.metrics import adjusted_rand_score
 
-from lexsense import Corpus, SenseModel, WordVectors
+from lexsense import Corpus, WordVectors
+from research.tagging import Tagger, likeliest
 
 
 @dataclass
@@ -21,15 +22,17 @@ class Pseudowords:
     def words(self) -> list[str]:
         return [*self.merged, *self.single]
 
-    def scores(self, model: SenseModel) -> pd.DataFrame:
-        """Each word's separation and, for merged words, how well senses match the truth."""
+    def scores(self, model: Tagger) -> pd.DataFrame:
+        """How well senses match the truth of merged words, and any separation the model gives."""
         rows = {word: {"kind": "one meaning"} for word in self.single}
         for word, (uses, truth) in self.merged.items():
-            senses = model.predict(uses)
+            senses = likeliest(model, uses)
             accuracy = 100 * pd.crosstab(senses, truth).max(axis=1).sum() / len(truth)
             ari = adjusted_rand_score(truth, senses)
             rows[word] = {"kind": "merged", "accuracy": accuracy, "ari": ari}
         table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("word")
+        if not hasattr(model, "separation"):
+            return table
         return table.assign(separation=[model.separation(word) for word in rows])
 
 

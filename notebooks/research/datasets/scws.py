@@ -1,13 +1,15 @@
 """Stanford Contextual Word Similarities (Huang et al. 2012), with and without the context."""
 
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
 from scipy.stats import spearmanr
 
-from lexsense import SenseModel, score_pairs
+from lexsense import LexsenseError, SenseModel, score_pairs
 from lexsense.vectors.word_vectors import unit
 from research.datasets.corpora import data_file
+from research.tagging import Tagger
 
 
 @cache
@@ -20,23 +22,26 @@ def pairs() -> list[tuple[str, str, float]]:
     return [(row[1], row[3], float(row[7])) for row in rows()]
 
 
-def similarities(model: SenseModel) -> np.ndarray:
-    """Each pair of senses counts by its probability in the sentences. NaN for an unknown word."""
-    is_known = [a in model.vectors and b in model.vectors for a, b, _ in pairs()]
-    known = [row for row, wanted in zip(rows(), is_known) if wanted]
+def similarities(tagger: Tagger) -> np.ndarray:
+    """Each pair of senses counts by its probability in the sentences. NaN for an unknown word.
 
-    def in_context(word_column: int, text_column: int) -> np.ndarray:
-        uses = []
-        for row in known:
+    The tagger must also have `senses(word)`, a vector for each sense.
+    """
+
+    def in_context(word_column: int, text_column: int) -> dict[int, np.ndarray]:
+        uses, found = [], {}
+        for row in rows():
             before, after = row[text_column].split("<b>", 1)
             text = f"{before} {row[word_column]} {after.split('</b>', 1)[1]}"
             uses.append((len(before.split()), " ".join(text.split())))
-        senses = unit(np.stack([model.senses(row[word_column]) for row in known]))
-        return np.einsum("us,usd->ud", model.predict_proba(uses), senses)
+        for at, weights in enumerate(tagger.predict_proba(uses)):
+            if not np.isnan(weights[0]):
+                with suppress(LexsenseError):  # a hyphenated word is tagged by its first half
+                    found[at] = weights @ unit(tagger.senses(rows()[at][word_column]))
+        return found
 
-    found = np.full(len(is_known), np.nan)
-    found[is_known] = (in_context(1, 5) * in_context(3, 6)).sum(axis=1)
-    return found
+    a, b = in_context(1, 5), in_context(3, 6)
+    return np.array([a[at] @ b[at] if at in a and at in b else np.nan for at in range(len(rows()))])
 
 
 def score(model: SenseModel) -> dict[str, float]:

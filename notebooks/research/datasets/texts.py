@@ -10,7 +10,7 @@ from lexsense import Corpus, Counts, count_pairs
 from lexsense.text.tokens import BREAK
 from research.cache import cached_text
 from research.datasets.corpora import data_file, wikipedia
-from research.scale import SCALE
+from research.settings import SCALE
 
 DESCRIPTIONS = {
     "small": "Wikipedia part AA",
@@ -51,7 +51,7 @@ def tokenised(text: str) -> Path:
             if line := " ".join(spelling[passage[passage != BREAK]]):
                 yield line
 
-    return cached_text("tokenised", f"{corpus(text).checksum} {len(words)}", passages)
+    return cached_text("tokenised", passages, corpus(text), words)
 
 
 def notes(*texts: str) -> dict:

@@ -1,6 +1,8 @@
 """Benchmarks item by item, which is what a paired interval needs."""
 
+from collections.abc import Iterable, Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,30 +16,36 @@ from research import bootstrap
 from research.datasets.corpora import data_file
 
 CANDIDATES = 30_000
-PAIR_FILES = {
-    "WS353-Sim": "WS-353-SIM",
-    "WS353-Rel": "WS-353-REL",
-    "MC": "MC-30",
-    "RG": "RG-65",
-    "RW": "RW-STANFORD",
-    "MEN": "MEN-TR-3k",
+# A new benchmark is one entry here: its file in the data folder, or None for gensim's copy.
+PAIR_SETS = {
+    "WS353-Sim": "wordsim/EN-WS-353-SIM.txt",
+    "WS353-Rel": "wordsim/EN-WS-353-REL.txt",
+    "MC": "wordsim/EN-MC-30.txt",
+    "RG": "wordsim/EN-RG-65.txt",
+    "RW": "wordsim/EN-RW-STANFORD.txt",
+    "SimLex": None,
+    "WS353": None,
+    "MEN": "wordsim/EN-MEN-TR-3k.txt",
 }
-PAIR_SETS = (*PAIR_FILES, "WS353", "SimLex")
-PAPER_PAIR_SETS = PAIR_SETS[:5]
+ANALOGY_SETS = {"analogies": None}
+PAPER_PAIR_SETS = ("WS353-Sim", "WS353-Rel", "MC", "RG", "RW")
+type Model = WordVectors | SenseModel
+
+
+def _path(name: str) -> Path:
+    file = (PAIR_SETS | ANALOGY_SETS)[name]
+    return data_file(file) if file else bundled(name)
 
 
 @cache
 def pairs(name: str) -> list[Pair]:
-    """WS353 and SimLex come with gensim; the others need the data folder."""
-    if name in PAIR_FILES:
-        return read_pairs(data_file(f"wordsim/EN-{PAIR_FILES[name]}.txt"))
-    return read_pairs(bundled(name))
+    return read_pairs(_path(name))
 
 
 @cache
-def questions() -> pd.DataFrame:
-    """The Google analogies: a is to b as c is to d, with the section and kind of each."""
-    path = bundled("analogies")
+def questions(name: str = "analogies") -> pd.DataFrame:
+    """a is to b as c is to d, with the section and kind of each, as in the Google analogies."""
+    path = _path(name)
     lines = pd.Series(path.read_text("utf-8").splitlines())
     headings = lines.str.startswith(":")
     sections = lines.where(headings).ffill()[~headings].str[2:].to_numpy()
@@ -46,19 +54,38 @@ def questions() -> pd.DataFrame:
     return table.assign(section=sections, kind=kinds)
 
 
-def hits(model: WordVectors | SenseModel) -> np.ndarray:
-    return analogy_hits(model, questions()[[*"abcd"]].to_numpy(), CANDIDATES)
+def word_rows(name: str, words: Sequence[str]) -> np.ndarray:
+    """Where each item's two or four words are among `words`, or −1."""
+    items = [pair[:2] for pair in pairs(name)] if name in PAIR_SETS else questions(name)[[*"abcd"]]
+    cells = np.char.lower(np.array(items, str))
+    return pd.Index(words).get_indexer(cells.ravel()).reshape(cells.shape)
 
 
-def similarities(model: WordVectors | SenseModel, name: str) -> np.ndarray:
+def hits(model: Model, name: str = "analogies") -> np.ndarray:
+    return analogy_hits(model, questions(name)[[*"abcd"]].to_numpy(), CANDIDATES)
+
+
+def similarities(model: Model, name: str) -> np.ndarray:
     return pair_similarities(model, pairs(name))
+
+
+def answers(model: Model, names: Iterable[str] = ()) -> dict[str, np.ndarray]:
+    """The model's answer to each item of these benchmarks, or of all. NaN is an unknown word."""
+    names = names or PAIR_SETS | ANALOGY_SETS
+    return {name: (similarities if name in PAIR_SETS else hits)(model, name) for name in names}
+
+
+def scores(model: Model, names: Iterable[str] = ()) -> dict[str, tuple[float, float]]:
+    """Each benchmark's score, and the share of its items that are covered."""
+    found = answers(model, names).items()
+    return {name: (replicates(own, name, 0)[0], np.mean(~np.isnan(own))) for name, own in found}
 
 
 def replicates(answers: np.ndarray, name: str, resamples: int = bootstrap.RESAMPLES) -> np.ndarray:
     """The score of `hits` or `similarities` on the test itself, then on each resample."""
     if name in PAIR_SETS:
         return bootstrap.spearman(answers, [rating for *_, rating in pairs(name)], resamples)
-    return bootstrap.accuracy(answers, questions(), resamples)
+    return bootstrap.accuracy(answers, questions(name), resamples)
 
 
 def best_sense_hits(model: SenseModel, asked: pd.DataFrame) -> np.ndarray:

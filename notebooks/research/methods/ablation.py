@@ -10,9 +10,8 @@ from lexsense import HAGCNM, MixtureSenses, PaperSenses, SenseMixture, WordVecto
 from lexsense.senses.estimator import SenseEstimator
 from lexsense.senses.hagcnm.fast_network import FastHAGCNM
 from lexsense.text.occurrences import Uses
-from research.cache import code_fingerprint
+from research.cache import cached_arrays
 from research.datasets.pseudowords import Pseudowords
-from research.fitting import cache_entry, cached_arrays
 from research.settings import SIZE
 
 CHOICE, PREDICTION = SenseMixture.CHOICE_TEMPERATURE, SenseMixture.PREDICTION_TEMPERATURE
@@ -135,6 +134,5 @@ def measure(rung: str, made: Pseudowords, vectors: WordVectors) -> dict[str, flo
     def compute() -> dict:
         return made.scores(model.fit(made.corpus, vectors).model_)[["accuracy", "ari"]].mean()
 
-    inputs = code_fingerprint(__file__), made.corpus.checksum, vectors.matrix
-    means = cached_arrays(cache_entry(model, *inputs), compute)
+    means = cached_arrays("ablation", compute, model, vectors, vars(made))
     return {"accuracy": round(float(means["accuracy"]), 1), "ARI": round(float(means["ari"]), 2)}

@@ -30,12 +30,15 @@ def any_edge(words: list[str]) -> sparse.csr_array:
 
 
 def neighbour_means(S: sparse.csr_array) -> sparse.csr_array:
-    return sparse.diags_array(1 / np.maximum(S.sum(axis=1), 1e-12)) @ S
+    return sparse.diags_array(1 / np.maximum(abs(S).sum(axis=1), 1e-12)) @ S
 
 
 def retrofit(vectors: np.ndarray, S: sparse.csr_array, rounds: int = 10) -> np.ndarray:
-    """Faruqui et al. (2015): halfway between a word's own vector and its neighbours' mean."""
-    means, linked = neighbour_means(S), S.sum(axis=1)[:, None] > 0
+    """Faruqui et al. (2015): halfway between a word's own vector and its neighbours' mean.
+
+    Links count by their weights, and a negative link stands for the neighbour's opposite.
+    """
+    means, linked = neighbour_means(S), abs(S).sum(axis=1)[:, None] > 0
     moved = start = unit(vectors)
     for _ in range(rounds):
         moved = np.where(linked, (start + means @ moved) / 2, start)
@@ -67,6 +70,9 @@ def equal_hold(vectors: WordVectors) -> np.ndarray:
 
 BASELINES: dict[str, Method] = {
     "retrofitting": lambda vectors: retrofit(vectors.matrix, wordnet_lexicon(vectors.words)),
+    "retrofitting with our links": lambda vectors: retrofit(
+        vectors.matrix, links(tuple(vectors.words))
+    ),
     "smoothing": smooth,
 }
 REMOVALS: dict[str, Method] = {

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from lexsense import Counts, KbEMF, WordVectors, read_pairs, score_pairs
 from lexsense.evaluation.datasets import bundled
-from research.fitting import cache_entry, cached_arrays
+from research.cache import cached_arrays
 
 SAMPLED_ROWS = 300
 
@@ -28,7 +28,7 @@ def loss_curve(estimator: KbEMF, counts: Counts, S: sparse.csr_array) -> pd.Data
         estimator.fit(counts, S, callback=record)
         return {"points": points}
 
-    points = cached_arrays(cache_entry(estimator, "curve", counts.matrix, S), compute)["points"]
+    points = cached_arrays("curve", compute, estimator, counts, S)["points"]
     sweeps = pd.RangeIndex(1, len(points) + 1, name="sweep")
     return pd.DataFrame(points, sweeps, ["EMF loss per count", "mean squared length of a link"])
 

@@ -6,17 +6,14 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from lexsense import KbEMF, WordVectors, wordnet_lexicon
-from lexsense.support.files import cache_folder
 from lexsense.vectors.word_vectors import unit
-from research.cache import code_fingerprint, fingerprint
+from research.cache import cached_arrays
 from research.datasets import texts
-from research.fitting import cached_arrays, fit_vectors
+from research.fitting import fit_vectors
 from research.methods import glove
-from research.scale import SCALE
+from research.settings import SCALE
 
 NEGATIVES, CONTEXT_POWER = 5, 0.75
-# Cached results are stale once this changes.
-CODE = code_fingerprint(__file__, glove.__file__)
 type Matrices = dict[str, np.ndarray]
 
 
@@ -71,7 +68,7 @@ def lexicon(text: str, relations: str = "all") -> sparse.csr_array:
     return wordnet_lexicon(texts.vocabulary(text), None if relations == "all" else [relations])
 
 
-def matrices(method: str, text: str, dim: int = SCALE.dim, seed: int = 0) -> Matrices:
+def matrices(method: str, text: str, dim: int, seed: int) -> Matrices:
     """W and C of "skip-gram", "CBOW", "GloVe" or "SVD", from the cache if they are there."""
 
     def train() -> Matrices:
@@ -79,9 +76,7 @@ def matrices(method: str, text: str, dim: int = SCALE.dim, seed: int = 0) -> Mat
             return word2vec(method, text, dim, seed)
         return {"GloVe": glove_vectors, "SVD": svd}[method](text, dim, seed)
 
-    settings = SCALE.window, SCALE.min_count, SCALE.epochs, SCALE.large_epochs, CODE
-    key = fingerprint(texts.corpus(text).checksum, dim, seed, settings)
-    return cached_arrays(cache_folder() / f"{method}-{key}.npz", train)
+    return cached_arrays(method, train, texts.corpus(text), text, dim, seed, SCALE.now())
 
 
 def finished(matrix: np.ndarray, text: str) -> WordVectors:

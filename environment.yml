@@ -14,6 +14,7 @@ dependencies:
   - pandas
   - platformdirs
   - psutil
+  - puremagic
   - pytorch-cpu
   - regex
   - scikit-learn

@@ -19,6 +19,7 @@ from lexsense.lexicon.constraint import GAMMA, MAX_GAMMA
 from lexsense.senses.registry import estimator_class
 from lexsense.support.checkpoints import HeldCheckpoints
 from lexsense.support.files import cache_folder, check_writable, open_text, replacing
+from lexsense.support.formats import identify
 from lexsense.text.readers import TITLE_ROWS, Tokenizer
 from lexsense.vectors.word_vectors import WordVectors
 
@@ -183,10 +184,8 @@ def _check_output(output: str, inputs: list[str]) -> None:
 
 
 def _load(args: Namespace) -> "WordVectors | SenseModel":
-    if Path(args.source).is_file():
-        with open(args.source, "rb") as file:
-            if file.read(4) == b"PK\3\4":
-                return lexsense.SenseModel.load(args.source)
+    if identify(args.source) == "model":
+        return lexsense.SenseModel.load(args.source)
     return WordVectors.load(args.source, encoding=args.vectors_encoding)
 
 

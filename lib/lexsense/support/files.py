@@ -17,8 +17,8 @@ from platformdirs import user_cache_path
 from xopen import xopen
 
 from lexsense.errors import LexsenseError
-
-PathLike = str | os.PathLike[str]
+from lexsense.support.formats import PathLike as PathLike
+from lexsense.support.formats import explain, identify
 
 # What reading a damaged archive of arrays can raise.
 DAMAGE = ValueError, LookupError, TypeError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error
@@ -36,6 +36,8 @@ def open_file(path: PathLike, mode: str, encoding: str, advice: str) -> Iterator
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     except LookupError:
         raise LexsenseError(f"There is no encoding {encoding!r}; try cp1252 or utf-16.") from None
+    if kind := identify(path):
+        raise LexsenseError(f"{path} is {explain(kind)}.")
     try:
         with xopen(path, "rb", threads=0) as file:
             yield file if mode == "rb" else _Text(file, codec)

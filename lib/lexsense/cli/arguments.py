@@ -4,9 +4,10 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
-from lexsense.errors import LexsenseError
+from lexsense.errors import LexsenseError, printable
 from lexsense.senses.registry import ESTIMATORS
 
 
@@ -108,6 +109,10 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _tell(message: object, *_: object, **__: object) -> None:
+    print(f"lexsense: {printable(str(message))}", file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a word's letters
@@ -115,16 +120,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         from lexsense.cli import commands
 
-        getattr(commands, arguments.command)(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = _tell
+            getattr(commands, arguments.command)(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (LexsenseError, OSError) as error:
-        print(f"lexsense: {error}", file=sys.stderr)
+        _tell(error)
         return 1
     except KeyboardInterrupt:
         resumes = " The same command resumes it." * (arguments.command in ("train", "senses"))
-        print(f"lexsense: Interrupted.{resumes}", file=sys.stderr)
+        _tell(f"Interrupted.{resumes}")
         return 130
     return 0

@@ -5,7 +5,6 @@ import json
 import math
 import re
 import sys
-import unicodedata
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +12,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 import lexsense
-from lexsense.errors import LexsenseError, check_range
+from lexsense.errors import LexsenseError, check_range, printable
 from lexsense.evaluation.datasets import bundled
 from lexsense.lexicon.constraint import GAMMA, MAX_GAMMA
 from lexsense.senses.registry import estimator_class
@@ -86,20 +85,20 @@ def neighbours(args: Namespace) -> None:
     source = _load(args)
     if isinstance(source, WordVectors):
         for word, cosine in source.most_similar(args.word):
-            print(f"{_printable(word)}\t{cosine:.3f}")
+            print(f"{printable(word)}\t{cosine:.3f}")
         return
     if math.isnan(source.separation(args.word)):
         near = ", ".join(word for word, _ in source.vectors.most_similar(args.word, 8))
         uses = source.frequencies[source.vectors.row(args.word)]
-        print(_printable(f"No senses: {uses:,} uses. {args.word} was too rare; it is near: {near}"))
+        print(printable(f"No senses: {uses:,} uses. {args.word} was too rare; it is near: {near}"))
         return
     table = source.neighbours(args.word)
-    print(f"{args.word}: separation {source.separation(args.word):.2f}")
+    print(f"{printable(args.word)}: separation {source.separation(args.word):.2f}")
     for sense, row in table.iterrows():
-        print(_printable(f"{args.word}{sense}  {row['share']:4.0%}  {row['nearest']}"))
+        print(printable(f"{args.word}{sense}  {row['share']:4.0%}  {row['nearest']}"))
         gloss = [f"WordNet: {row['gloss']}"] if row.get("gloss") else []
         for line in [*gloss, *source.examples(args.word)[sense]]:
-            print(f"    {_printable(line)}")
+            print(f"    {printable(line)}")
 
 
 def tag(args: Namespace) -> None:
@@ -156,7 +155,7 @@ def evaluate(args: Namespace) -> None:
         report[name] = {"measure": measure, "score": score, "covered": covered, "total": total}
         if not args.json:
             shown = "-" if score is None else score
-            print(name, measure, shown, f"{covered} of {total} covered", sep="\t")
+            print(printable(name), measure, shown, f"{covered} of {total} covered", sep="\t")
     if args.json:
         print(json.dumps(report, indent=2))
 
@@ -201,11 +200,6 @@ def _tokenizer(args: Namespace) -> Tokenizer | None:
     if found and not callable(found):
         raise LexsenseError(f"{args.tokenizer} is not a function; write MODULE:FUNCTION.")
     return found or None
-
-
-def _printable(text: str) -> str:
-    """A terminal would obey control characters."""
-    return "".join(" " if unicodedata.category(c) == "Cc" else c for c in text)
 
 
 def _targets(args: Namespace) -> Iterator["Use"]:

@@ -13,7 +13,7 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.text import Text
 from sklearn.decomposition import PCA
 
-from lexsense.errors import LexsenseError
+from lexsense.errors import LexsenseError, printable
 from lexsense.plotting.label_placement import spread_labels
 from lexsense.senses.model import SenseModel
 from lexsense.vectors.word_vectors import unit
@@ -21,6 +21,7 @@ from lexsense.vectors.word_vectors import unit
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 UNUSED = 0.02
+LONGEST_NAME = 30  # characters of a word that are drawn
 # Matplotlib's own font has no Chinese, Japanese or Korean; these stand in where installed.
 _WIDER = ("Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei")
 FONTS = ["DejaVu Sans", *sorted(set(_WIDER) & set(get_font_names()))]
@@ -70,6 +71,7 @@ class Plane:
         ).T
         rows += [("sense", "", f"{word}{sense}") for sense in labels for _ in path]
         points = pd.DataFrame(rows, columns=["role", "group", "name"]).assign(x=x, y=y)
+        points[["group", "name"]] = points[["group", "name"]].map(_short)
         return cls(
             points, pca.explained_variance_ratio_.tolist(), shares.tolist(), [*labels.values()]
         )
@@ -99,7 +101,9 @@ class Plane:
         texts = self.draw_landmarks(axes)
         for sense, (name, track) in enumerate(self.tracks().items()):
             # Without the space, Matplotlib would keep a word such as _x out of the legend.
-            label = f" {name}: {textwrap.shorten(self.labels[sense], 60, placeholder='…')}"
+            label = (
+                f" {name}: {textwrap.shorten(printable(self.labels[sense]), 60, placeholder='…')}"
+            )
             texts += _draw_track(axes, track, name, label, self.shares[sense], sense)
         return texts
 
@@ -120,6 +124,10 @@ class Plane:
             axes.text(x, y, word, color="0.3", fontsize=9, **_AS_TYPED)
             for word, x, y in landmarks[["name", "x", "y"]].to_numpy()
         ]
+
+
+def _short(name: str) -> str:
+    return printable(str(name), LONGEST_NAME)
 
 
 def _draw_track(

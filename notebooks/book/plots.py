@@ -10,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
-from lexsense import SenseModel
-from lexsense.plotting.drift import COLOURS, FONTS, Landmarks, Plane
+from lexsense.plotting.drift import COLOURS, FONTS
 from lexsense.plotting.label_placement import spread_labels
 
 matplotlib.rcParams.update({
@@ -202,33 +201,4 @@ def strips(groups: dict[str, pd.Series], marked: dict[str, float], xlabel: str) 
         axes.text(value, len(groups) - 0.55, f" {word}", va="top")
     axes.set_yticks(range(len(groups)), list(groups))
     axes.set(xlabel=xlabel, ylim=(-0.5, len(groups) - 0.5))
-    return figure
-
-
-def chapter_map(places: dict[str, tuple[float, float]], arrows: str) -> Figure:
-    """Boxes named "1 Counts" and so on, and arrows written as "1>2 2>3"."""
-    figure, (axes,) = panels(width=10, height=3.6)
-    boxes = {}
-    for name, (x, y) in places.items():
-        frame = {"boxstyle": "round,pad=0.5", "facecolor": (COLOURS[int(y)], 0.15), "lw": 0}
-        boxes[name.split()[0]] = axes.text(x, y, name, ha="center", va="center", bbox=frame)
-    for start, end in ((boxes[n] for n in arrow.split(">")) for arrow in arrows.split()):
-        ends = {"patchA": start.get_bbox_patch(), "patchB": end.get_bbox_patch()}
-        arrow = {"arrowstyle": "->", "color": "0.4", **ends}
-        axes.annotate("", end.get_position(), start.get_position(), arrowprops=arrow)
-    x, y = np.transpose([*places.values()])
-    axes.set(xlim=(x.min() - 0.4, x.max() + 0.55), ylim=(y.max() + 0.3, y.min() - 0.3))
-    axes.axis("off")
-    return figure
-
-
-def drifts(models: dict[str, SenseModel], word: str, landmarks: Landmarks) -> Figure:
-    figure, row = panels(len(models), width=11, height=4.6)
-    labels = []
-    for axes, (name, model) in zip(row, models.items()):
-        labels.append(Plane.of(model, word, landmarks).draw_senses(axes))
-        axes.set_title(name.capitalize())
-    figure.draw_without_rendering()
-    for axes, texts in zip(row, labels):
-        spread_labels(axes, texts)
     return figure

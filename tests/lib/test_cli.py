@@ -61,7 +61,7 @@ def test_senses_then_drift(flags, kind, run, tmp_path):
     model = SenseModel.load("new")
     assert (model.network.KIND, len(model.senses("apple"))) == (kind, 2)
     run("drift new apple -o apple.svg")
-    assert "apple1_init" in (tmp_path / "apple.svg").read_text()
+    assert "apple1: " in (tmp_path / "apple.svg").read_text()
 
 
 def test_a_table_in_another_encoding_with_another_tokeniser(run, lines, tmp_path):

@@ -15,12 +15,12 @@ from sklearn.decomposition import PCA
 
 from lexsense.errors import LexsenseError, printable
 from lexsense.plotting.label_placement import spread_labels
+from lexsense.plotting.tracks import UNUSED, draw_track, smoothed
 from lexsense.senses.model import SenseModel
 from lexsense.vectors.word_vectors import unit
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-UNUSED = 0.02
 LONGEST_NAME = 30  # characters of a word that are drawn
 # Matplotlib's own font has no Chinese, Japanese or Korean; these stand in where installed.
 _WIDER = ("Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei")
@@ -40,7 +40,7 @@ def choose_landmarks(model: SenseModel, word: str, per_sense: int = 4) -> list[s
 
 
 def plot_drift(model: SenseModel, word: str, landmarks: Landmarks | None = None) -> Figure:
-    """Two panels in one PCA. `landmarks` is a list of words, or named groups of them."""
+    """Two panels in one PCA, with smoothed paths. `landmarks` is a list of words, or named groups of them."""
     return Plane.of(model, word, landmarks).figure(model.network.TITLE)
 
 
@@ -77,13 +77,15 @@ class Plane:
         )
 
     def figure(self, trained: str) -> Figure:
-        figure = Figure(figsize=(11, 5.4), layout="constrained")
-        left, right = figure.subplots(1, 2, sharex=True, sharey=True)
+        figure = Figure(figsize=(12, 6), layout="constrained")
+        left, right = figure.subplots(1, 2, sharex=True, sharey=True, width_ratios=(2, 3))
         labels = {left: self.draw_single(left), right: self.draw_senses(right)}
         left.set_title("(a) One vector")
-        right.set(title=f"(b) Its senses during training: {trained}", ylabel="")
+        right.set(title=f"(b) Its senses in training: {trained}", ylabel="")
         entries = right.get_legend_handles_labels()
-        legend = figure.legend(*entries, loc="outside lower center", ncols=2, frameon=False)
+        legend = figure.legend(
+            *entries, loc="outside lower center", ncols=2, frameon=False, fontsize=11
+        )
         for text in legend.get_texts():
             text.set(text=text.get_text().lstrip(), **_AS_TYPED)
         figure.draw_without_rendering()
@@ -93,53 +95,41 @@ class Plane:
 
     def draw_single(self, axes: Axes) -> list[Text]:
         word, x, y = self.points.iloc[0][["name", "x", "y"]]
-        axes.scatter(x, y, marker="*", s=220, color="black", zorder=3)
-        label = axes.text(x, y, word, weight="bold", fontsize=12, **_AS_TYPED)
+        axes.scatter(x, y, marker="*", s=260, color="black", edgecolor="white", zorder=5)
+        label = axes.text(x, y, word, weight="bold", fontsize=13, **_AS_TYPED)
         return [*self.draw_landmarks(axes), label]
 
     def draw_senses(self, axes: Axes) -> list[Text]:
-        texts = self.draw_landmarks(axes)
+        """The senses all start beside the single vector, so its star is their one starting mark."""
+        *texts, start = self.draw_single(axes)
+        start.set(text="start", weight="normal", fontsize=11)
         for sense, (name, track) in enumerate(self.tracks().items()):
+            colour, share = COLOURS[sense % len(COLOURS)], self.shares[sense]
             # Without the space, Matplotlib would keep a word such as _x out of the legend.
-            label = (
-                f" {name}: {textwrap.shorten(printable(self.labels[sense]), 60, placeholder='…')}"
-            )
-            texts += _draw_track(axes, track, name, label, self.shares[sense], sense)
-        return texts
+            meaning = textwrap.shorten(printable(self.labels[sense]), 60, placeholder="…")
+            draw_track(axes, track, colour, share, f" {name}: {meaning} ({share:.0%} of uses)")
+            style: dict = {"color": colour, "weight": "bold", "fontsize": 12, **_AS_TYPED}
+            texts.append(axes.text(*track[-1], name, **style))
+        return [*texts, start]
 
     def tracks(self) -> dict[str, np.ndarray]:
         senses = self.points.query("role == 'sense'").groupby("name", sort=False)
-        return {name: rows[["x", "y"]].to_numpy() for name, rows in senses}
+        return {name: smoothed(rows[["x", "y"]].to_numpy(float)) for name, rows in senses}
 
     def draw_landmarks(self, axes: Axes) -> list[Text]:
         axes.set_xlabel(f"component 1 ({self.variance[0]:.0%} of variance)")
         axes.set_ylabel(f"component 2 ({self.variance[1]:.0%} of variance)")
         axes.spines[["top", "right"]].set_visible(False)
-        axes.margins(0.14)
+        axes.margins(0.2, 0.12)
         landmarks = self.points.query("role == 'landmark'")
         for index, (group, rows) in enumerate(landmarks.groupby("group", sort=False)):
             marker = "s^Dv"[index % 4]
-            axes.scatter(rows["x"], rows["y"], s=22, color="0.5", marker=marker, label=group)
+            axes.scatter(rows["x"], rows["y"], s=30, color="0.5", marker=marker, label=group)
         return [
-            axes.text(x, y, word, color="0.3", fontsize=9, **_AS_TYPED)
+            axes.text(x, y, word, color="0.3", fontsize=11, **_AS_TYPED)
             for word, x, y in landmarks[["name", "x", "y"]].to_numpy()
         ]
 
 
 def _short(name: str) -> str:
     return printable(str(name), LONGEST_NAME)
-
-
-def _draw_track(
-    axes: Axes, track: np.ndarray, name: str, label: str, share: float, sense: int
-) -> list[Text]:
-    colour = COLOURS[sense % len(COLOURS)]
-    axes.plot(*track.T, color=colour, lw=1.2, alpha=0.7, linestyle=":" if share < UNUSED else "-")
-    (x0, y0), (x1, y1) = track[0], track[-1]
-    axes.scatter(x0, y0, s=30, facecolor="white", edgecolor=colour, zorder=3)
-    axes.scatter(x1, y1, s=40 + 200 * share, color=colour, edgecolor="white", zorder=3, label=label)
-    style: dict = {"color": colour, **_AS_TYPED}
-    return [
-        axes.text(x0, y0, f"{name}_init", fontsize=8, **style),
-        axes.text(x1, y1, f"{name} ({share:.0%})", weight="bold", **style),
-    ]

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,9 @@ from PIL import Image
 from book.plots import fixed_panels
 from book.views.word_views import bars
 from lexsense import HAGCNM, Corpus, LexsenseError, MixtureSenses, SenseModel, WordVectors, tokenize
-from lexsense.plotting.drift import COLOURS, Plane
+from lexsense.plotting.drift import COLOURS, Landmarks, Plane
 from lexsense.plotting.label_placement import spread_labels
+from lexsense.plotting.tracks import draw_track
 from lexsense.senses.hagcnm.training import mean_loss
 from lexsense.senses.mixture.network import REACH
 from research.datasets.classroom import is_fit_gloss
@@ -32,28 +34,29 @@ class Film:
     """One figure of a drift plane, which can be moved to any point of training."""
 
     def __init__(self, plane: Plane, title: str) -> None:
-        self.figure, (axes,) = fixed_panels(1, 9.5, 4.4, left=0.04, right=0.6, bottom=0.08)
+        self.figure, (axes,) = fixed_panels(1, 9.5, 4.4, left=0.04, right=0.66, bottom=0.08)
         self.axes, self.title, self.tracks = axes, title, list(plane.tracks().values())
-        labels, self.lines = plane.draw_landmarks(axes), []
-        for at, (name, track) in enumerate(plane.tracks().items()):
+        labels, self.drawn, self.shares = plane.draw_single(axes), [], plane.shares
+        for at, name in enumerate(plane.tracks()):
             colour = COLOURS[at % len(COLOURS)]
-            style = {"marker": "o", "markevery": [-1], "ms": 7 + 9 * plane.shares[at]}
-            self.lines += axes.plot(*track.T, color=colour, lw=1.3, zorder=5, **style)
-            label = textwrap.fill(textwrap.shorten(plane.labels[at], 80, placeholder="…"), 44)
+            label = textwrap.fill(textwrap.shorten(plane.labels[at], 80, placeholder="…"), 36)
             top = 0.9 - 0.84 * at / max(4, len(self.tracks))
             self.figure.text(
-                0.62, top, f"● {name}, {plane.shares[at]:.0%} of uses", color=colour, weight="bold"
+                0.68, top, f"● {name}, {plane.shares[at]:.0%} of uses", color=colour, weight="bold"
             )
-            self.figure.text(0.635, top - 0.015, label, va="top", size=9)
+            self.figure.text(0.695, top - 0.015, label, va="top", size=10)
         axes.set(xticks=[], yticks=[])
-        self.figure.draw_without_rendering()
+        self.at(100).draw_without_rendering()
         axes.autoscale(False)
         spread_labels(axes, labels)
 
     def at(self, percent: float) -> Figure:
-        for line, track in zip(self.lines, self.tracks):
+        while self.drawn:
+            self.drawn.pop().remove()
+        for track, colour, share in zip(self.tracks, cycle(COLOURS), self.shares):
             # A path's moments are evenly spaced in the root of the step.
-            line.set_data(*track[: 1 + round((len(track) - 1) * (percent / 100) ** 0.5)].T)
+            so_far = track[: 1 + round((len(track) - 1) * (percent / 100) ** 0.5)]
+            self.drawn += draw_track(self.axes, so_far, colour, share)
         self.axes.set_title(f"{self.title}, {percent:.0f}% of the way through training")
         return self.figure
 
@@ -94,7 +97,12 @@ def one_more_word(fitted: MixtureSenses, word: str) -> MixtureSenses:
     return copy.copy(fitted).set_params(focus=[word], warm_start=True)
 
 
-def drift(fitted: MixtureSenses, corpus: Corpus, vectors: WordVectors) -> Callable:
+def drift(
+    fitted: MixtureSenses,
+    corpus: Corpus,
+    vectors: WordVectors,
+    landmarks: dict[str, Landmarks] | None = None,
+) -> Callable:
     """A drawing for (word, percent). A word outside the focus is trained when first asked for."""
 
     @lru_cache(32)
@@ -102,7 +110,8 @@ def drift(fitted: MixtureSenses, corpus: Corpus, vectors: WordVectors) -> Callab
         model = fitted.model_
         if word not in fitted.focus:
             model = one_more_word(fitted, word).fit(corpus, vectors).model_
-        plane = replace(Plane.of(model, word), labels=[*_labels(model, word).values()])
+        plane = Plane.of(model, word, (landmarks or {}).get(word))
+        plane = replace(plane, labels=[*_labels(model, word).values()])
         return Film(plane, word), sense_table(model, word)
 
     def draw(word: str, percent: int) -> tuple[Figure, pd.DataFrame]:

@@ -11,11 +11,14 @@ export PATH := $(CURDIR)/.env/bin:$(PATH)
 export MAMBA_ALWAYS_COPY := true
 export CONDA_ALWAYS_COPY := true
 
-.PHONY: book test lab bench notebooks wikipedia results figures environment
+.PHONY: book tour test lab bench notebooks wikipedia results figures environment
 
 book: $(READY)
 	$(RUN) book.build
 	$(RUN) book.site
+
+tour: $(READY)
+	$(RUN) book.build tour
 
 test: $(READY)
 	$(PYTHON) -m ruff check .

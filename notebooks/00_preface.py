@@ -15,89 +15,86 @@
 # %% [markdown]
 # # Preface
 #
-# **A word vector knows the company that a word keeps. What does it miss, and can that be mended?**
+# **A word vector sums up the contexts in which a word is used. What does it miss, and how can we repair that?**
 #
-# It misses two things. It cannot tell *similar* from *related*: *good* and *bad* keep the same company. And it
-# has room for one meaning, so *apple* ends up between a fruit and a firm. This book takes one published answer to each.
+# It misses two things. First, it cannot tell words that are *similar* from words that are merely *related*: *good* and *bad* fit the same
+# sentences, so they get nearly the same vector. Second, it has room for only one meaning, so *apple* ends up somewhere between a fruit and a
+# company. This book takes one published answer to each problem.
 #
-# - **KbEMF** (Chen et al. 2017) adds a dictionary to the counts, as the trace of a matrix product.
-# - **HAGCNM** (Liu et al. 2018) gives each word several senses, and chooses among them by attention.
+# - **KbEMF** (Chen et al. 2017) adds a dictionary's links to the training objective, as the trace of a matrix product.
+# - **HAGCNM** (Liu et al. 2018) gives each word several sense vectors, and chooses among them with attention.
 #
-# We derive both, train both, and test every claim that their papers make. Several claims fail, and finding out
-# why teaches more than the ones that hold. Then we build on what is left. The text always says which of three
-# things you are reading: what **a paper** says, what we had to **reconstruct**, or what is **ours**.
+# We derive both models, build them on the page, train them, and test the claims of their papers. Several claims fail in our hands, and finding out why
+# teaches as much as the claims that hold. We then build better models on what is left. The text always says which of three things you are reading:
+# what **a paper** says, what we had to **reconstruct** because the paper is silent or incomplete, or what is **our own**.
+#
+# If you have only an hour or two, take [the tour](tour.ipynb), which stands alone.
 #
 # ## What you need
 #
-# Matrix products, the gradient of a sum, and enough Python to read NumPy. Chapters 8, 9 and 10 show some PyTorch, and explain each
-# layer that they use. You need no earlier course on language, no GPU and no network.
+# You need matrix products, gradients, elementary probability, and enough Python to read NumPy. Part III uses PyTorch, and explains each piece that it
+# uses. You need no earlier course on language, no GPU and no network. Each term is defined where it first appears, and again in the [glossary](../docs/glossary.md).
 #
-# Every chapter runs on its own, from the top. The first run of a chapter trains its models, which takes up to a few
-# minutes, and they are then kept. **Before a class, run `make book` once.** Look for *Try it*: those pictures move, in
-# JupyterLab and on the website. The website has no kernel, so there a text box offers only its examples.
+# ## How a chapter works
 #
-# Small experiments run as you watch, on 12 million words that come with the environment. Long ones were **recorded** on
-# Wikipedia; the chapters read their numbers from `figures/data/`, and say so.
+# A chapter begins with what you will be able to do, what it needs, and how long it takes. It then builds its model in short cells, each under its equation.
+# A cell with `assert` checks our code against the `lexsense` library, and the library then does the full-size run. Code that only draws a figure or writes a caption is
+# folded away; click on it to read it. Most chapters end with exercises, whose answers are folded too.
 #
-# ## A map
+# Look for *Try it*. Those pictures respond to their controls, both in JupyterLab and on the website. The website cannot run Python, so there a text box offers only a few examples.
+#
+# There are two kinds of result, and the text says which is which. **Live** results are computed as you run the chapter, on about 11 million words that come with the
+# environment. **Recorded** results come from longer runs on Wikipedia, and the chapters read them from `figures/data/`.
+#
+# Every chapter runs on its own, from the top. Its first run trains its models, which are then kept. **Before a class, run `make book` once.**
+#
+# ## The four parts
 
-# %%
-from book import plots
+# %% jupyter={"source_hidden": true}
+# Diagram: the chapters
+from book.diagrams import overview
 from book.display import show
 
-places = {
-    "1\nCounts": (0, 0), "2\nFactorisation": (1, 0), "3\nThe trace": (2, 0), "4\nKbEMF": (3, 0),
-    "12\nA better constraint": (5, 0), "9\nMeasuring": (3, 1), "10\nScorecard": (4, 1),
-    "5\nThe layers": (0, 2), "6\nHAGCNM": (1, 2), "7\nDrift": (2, 2), "8\nSenses part": (3, 2),
-    "11\nYour own corpus": (4, 2), "13\nNamed senses": (5, 1),
-}  # fmt: skip
 show(
-    plots.chapter_map(places, "1>2 2>3 3>4 4>12 4>9 9>10 1>5 5>6 6>7 7>8 8>9 8>11 8>13 12>13"),
+    overview.chapter_map(),
     "map",
-    "An arrow leads to a chapter that leans on this one. The top row is the dictionary, and the bottom row the senses.",
+    "An arrow leads to a chapter that builds on this one. After Part I, you can take Part II and Part III in either order, up to chapter 12.",
 )
 
 # %% [markdown]
 # ## Three routes
 #
-# **A 90-minute class**
+# **One lecture of 90 minutes.** Use [the tour](tour.ipynb). It needs no other chapter, and its headings give the timing.
 #
-# | Minutes | Chapter | Do this |
-# |---|---|---|
-# | 15 | [1](01_counts.ipynb) | Count the toy corpus by hand. Let the class pick words for the window slider |
-# | 20 | [3](04_constraint.ipynb) | Derive the trace in its four steps, on the board |
-# | 10 | [4](05_kbemf.ipynb) | Go straight to "How much dictionary?". Ask what each score will do, then drag γ |
-# | 15 | [7](11_drift.ipynb) | Scrub through *apple*, then through words that the class calls out |
-# | 20 | [6](09_hagcnm_training.ipynb) | Show the perplexity falling. Ask for a control before showing ours |
-# | 10 | [10](13_scorecard.ipynb) | Read the scorecard. Set exercise 3 of chapter 3 as homework |
+# **A course of eight meetings.** Students read the chapters beforehand, and the exercises serve for discussion. Four graded
+# [assignments](../docs/teaching.md), of two to three hours each, go with them.
 #
-# **A two-week unit** of six meetings. Each chapter's exercises are the homework.
+# | Meeting | Chapters | Afterwards a student can | Assignment |
+# |---|---|---|---|
+# | 1 | [1](01_counts.ipynb) | Build word vectors from counts | Counts and PPMI |
+# | 2 | [2](02_skip_gram.ipynb), [3](03_evaluation.ipynb) | Train skip-gram, and put an interval on a difference in scores | Skip-gram |
+# | 3 | [4](04_constraint.ipynb), [5](05_kbemf.ipynb) | Derive the trace and its gradient, and train KbEMF | The trace constraint |
+# | 4 | [6](06_retrofitting.ipynb) | Retrofit vectors to a lexicon, and compare methods fairly | |
+# | 5 | [7](07_word_senses.ipynb) | Induce senses by clustering, and score them against labels | Sense induction |
+# | 6 | [8](08_hagcnm_layers.ipynb), [9](09_hagcnm_training.ipynb) | Follow a tensor through attention, and design a control | |
+# | 7 | [10](10_sense_mixture.ipynb), [11](11_drift.ipynb) | Fit a mixture of senses, and read a projection critically | |
+# | 8 | [12](12_named_senses.ipynb), [13](13_scorecard.ipynb) | Judge a paper's claims from the numbers | A project, from [14](14_your_corpus.ipynb) |
 #
-# | Meeting | Chapters | Afterwards a student can |
-# |---|---|---|
-# | 1 | 1, 2 | Explain why skip-gram factorises PMI |
-# | 2 | 3, 4 | Derive the trace and its gradient, and say what γ trades |
-# | 3 | 9, 12 | Put an interval on a difference, and improve a constraint |
-# | 4 | 5, 6 | Follow a tensor through attention, and design a control |
-# | 5 | 7, 8 | Read a drift plot critically, and fit a mixture of senses |
-# | 6 | 10, 13 | Judge a claim from its numbers. Chapter 14 is the project |
-#
-# **A researcher in a hurry.** Read the table of [chapter 13](13_scorecard.ipynb) and the summaries of chapters
-# [8](10_sense_mixture.ipynb), [12](06_retrofitting.ipynb) and [13](12_named_senses.ipynb). Then put your files into the first
-# cell of [chapter 14](14_your_corpus.ipynb).
+# **A researcher in a hurry.** Read the verdicts of [chapter 13](13_scorecard.ipynb), and the summaries of chapters [6](06_retrofitting.ipynb),
+# [10](10_sense_mixture.ipynb) and [12](12_named_senses.ipynb). Then put your own files into [chapter 14](14_your_corpus.ipynb).
 #
 # ## Notation
 #
-# Words are always **rows**. We keep each paper's letters and equation numbers, so a few letters have two jobs.
+# Words are always **rows** of a matrix. We keep each paper's letters and equation numbers, so a few letters have a different meaning in each half of the book.
 #
-# | Chapters 1–5 and 6 | | Chapters 8–10 and 12 | |
+# | Parts I and II | | Part III | |
 # |---|---|---|---|
 # | $X$ | counts of word and context | $N$ | words in a window |
-# | $n_w$, $T$ | a row's sum; the sum of all | $n$ | senses of a word |
-# | $k$, $N$ | false pairs for each real one; their counts | $e_p$, $e_o$ | a frozen base vector; a trained offset |
-# | $W$, $C$ | word and context vectors | $e_s$, $s_j$ | a sense |
+# | $n_w$, $T$ | a row's sum; the sum of all cells | $n$ | senses of a word |
+# | $k$, $N$ | negative samples for each real pair; their expected counts | $e_p$, $e_o$ | a fixed base vector; a trained offset |
+# | $W$, $C$ | word vectors; context vectors | $e_s$, $s_j$ | a sense vector |
 # | $s$, $\sigma(s)$ | a score; its logistic function | $a_0$, $a_1$ | attention over senses; over words |
-# | $S$, $L$ | the dictionary's links; their Laplacian | $c$, $p$ | a composite or context; a prediction |
-# | $\gamma$ | the dictionary's weight | $\ell$ | the loss |
+# | $S$, $L$ | the lexicon's links; their Laplacian | $c$, $p$ | a composite or context vector; a prediction |
+# | $\gamma$ | the lexicon's weight | $\ell$ | the loss |
 #
-# Everywhere, $d$ is the number of dimensions. Works that we cite are in the [references](references.md).
+# Everywhere, $d$ is the number of dimensions. The works that we cite are in the [references](references.md).

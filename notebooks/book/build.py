@@ -1,4 +1,4 @@
-"""Run the chapters: python -m book.build [--output FOLDER] [--save] [NUMBER ...]"""
+"""Run the chapters: python -m book.build [--output FOLDER] [--save] [NUMBER|tour ...]"""
 
 import argparse
 import os
@@ -15,7 +15,16 @@ from lexsense.support.files import replacing
 from research.settings import ROOT
 
 NOTEBOOKS = ROOT / "notebooks"
-CHAPTERS = sorted(NOTEBOOKS.glob("[0-9]*.py"))
+PREFACE, *CHAPTERS = sorted(NOTEBOOKS.glob("[0-9]*.py"))
+TOUR = NOTEBOOKS / "tour.py"
+PAGES = [PREFACE, TOUR, *CHAPTERS]
+# Each part, with the numbers of its chapters.
+PARTS = {
+    "I. Word vectors": range(1, 4),
+    "II. Adding a lexicon": range(4, 7),
+    "III. Word senses": range(7, 13),
+    "IV. Evidence and practice": range(13, 15),
+}
 
 
 def execute(chapter: Path, figures: Path, *more_code: str) -> nbformat.NotebookNode:
@@ -43,13 +52,15 @@ def save(notebook: nbformat.NotebookNode, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("numbers", nargs="*", type=int, help="chapters to run (all)")
+    parser.add_argument("names", nargs="*", help="chapters' numbers, or tour (all)")
     parser.add_argument("--output", type=Path, default=ROOT / "build")
     parser.add_argument("--save", action="store_true", help="also update notebooks/*.ipynb")
     arguments = parser.parse_args()
-    for chapter in CHAPTERS:
-        if arguments.numbers and int(chapter.stem[:2]) not in arguments.numbers:
-            continue
+    pages = {page.stem.partition("_")[0]: page for page in PAGES}
+    chosen = [name.zfill(2) for name in arguments.names] or pages
+    for unknown in set(chosen) - set(pages):
+        parser.error(f"there is no chapter {unknown}; choose from {', '.join(pages)}")
+    for chapter in map(pages.get, chosen):
         try:
             notebook = execute(chapter, arguments.output / "figures")
         except CellExecutionError as error:
@@ -57,6 +68,9 @@ def main() -> None:
             raise SystemExit(f"{chapter.name}: {error.evalue if known else error}") from None
         for folder in [arguments.output / "notebooks", *[NOTEBOOKS] * arguments.save]:
             save(notebook, folder / f"{chapter.stem}.ipynb")
+    if chosen == ["tour"]:
+        print(f"The apple figure is {arguments.output / 'figures/tour_apple.png'}")
+        print(f"The notebook is {arguments.output / 'notebooks/tour.ipynb'}")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import nbformat
 from sphinx.cmd.build import build_main
 
 import lexsense
-from book.build import NOTEBOOKS
+from book.build import CHAPTERS, NOTEBOOKS, PARTS, PREFACE, TOUR
 from lexsense.support.estimator import Estimator
 from research.settings import ROOT
 
@@ -26,6 +26,8 @@ SETTINGS = {
     "exclude_patterns": ["downloads"],
     "nb_execution_mode": "off",
     "nb_render_markdown_format": "myst",
+    "nb_code_prompt_show": "Show the code",
+    "nb_code_prompt_hide": "Hide the code",
     "myst_enable_extensions": ["dollarmath"],
     "myst_heading_anchors": 3,
     "highlight_language": "none",
@@ -75,6 +77,7 @@ def page(notebook: nbformat.NotebookNode, name: str, frames: Path) -> nbformat.N
             if explorer := output.get("metadata", {}).get("explorer"):
                 is_picture = "image/png" in output.data
                 output.data = {"text/html": explorer_html(explorer, frames) if is_picture else ""}
+    notebook.metadata["orphan"] = True  # a notebook outside the contents is no error
     first = notebook.cells[0]
     title, _, rest = first.source.partition("\n")
     link = f"{{download}}`Download this notebook <../downloads/{name}>`"
@@ -92,12 +95,13 @@ def api_reference() -> str:
     return "\n\n".join(entries) + "\n"
 
 
-def contents(chapters: list[Path]) -> str:
-    manual = sorted(f"docs/{path.stem}" for path in (ROOT / "docs").glob("*.md"))
-    parts = {
-        "The book": [*(f"notebooks/{c.stem}" for c in chapters), "notebooks/references"],
-        "The manual": [*manual, "api", "figures/README"],
-    }
+def contents() -> str:
+    parts = {"Start here": [f"notebooks/{PREFACE.stem}", f"notebooks/{TOUR.stem}"]}
+    for part, numbers in PARTS.items():
+        parts[part] = [f"notebooks/{CHAPTERS[number - 1].stem}" for number in numbers]
+    parts["Reference"] = ["docs/glossary", "notebooks/references", "figures/README"]
+    manual = {f"docs/{path.stem}" for path in (ROOT / "docs").glob("*.md")} - {"docs/glossary"}
+    parts["The manual"] = [*sorted(manual), "api"]
     return "".join(
         f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{'\n'.join(pages)}\n```\n"
         for caption, pages in parts.items()
@@ -114,13 +118,12 @@ def stage(built: Path, source: Path) -> None:
     shutil.copy(MATHJAX, source / "_static")
     shutil.copy(ROOT / "LICENSE", source)
     (source / "notebooks").mkdir()
-    chapters = sorted((built / "notebooks").glob("*.ipynb"))
-    for path in chapters:
+    for path in (built / "notebooks").glob("*.ipynb"):
         nbformat.write(
             page(nbformat.read(path, 4), path.name, frames), source / "notebooks" / path.name
         )
     texts = {
-        "index.md": (ROOT / "README.md").read_text("utf-8") + contents(chapters),
+        "index.md": (ROOT / "README.md").read_text("utf-8") + contents(),
         "notebooks/references.md": REFERENCE.sub(
             lambda found: f"({anchor(found[1])})=\n{found[0]}", REFERENCES.read_text("utf-8")
         ),

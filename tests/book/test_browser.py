@@ -21,7 +21,7 @@ TYPED = Path(__file__).parents[1] / "fixtures" / "99_typed.py"
 WORDS = r"<b> $x$ \(y\) *z* {download}`a` $\frac$"
 PAGES = ["index", "api", "figures/README", "notebooks/references"]
 PAGES += [f"docs/{path.stem}" for path in sorted((build.ROOT / "docs").glob("*.md"))]
-PAGES += [f"notebooks/{chapter.stem}" for chapter in build.CHAPTERS]
+PAGES += [f"notebooks/{chapter.stem}" for chapter in build.PAGES]
 expect.set_options(timeout=120_000)
 
 
@@ -47,7 +47,7 @@ def page(browser):
 
 @pytest.fixture(scope="module")
 def html(built, run_chapter):
-    for chapter in (*build.CHAPTERS, TYPED):
+    for chapter in (*build.PAGES, TYPED):
         run_chapter(chapter)
     site.build(built)
     return built / "html"
@@ -77,7 +77,7 @@ def test_a_page_is_whole_on_a_laptop_and_on_a_phone(name, page, html):
     assert faults == []
 
 
-@pytest.mark.parametrize("chapter", build.CHAPTERS[1:], ids=lambda path: path.stem)
+@pytest.mark.parametrize("chapter", build.CHAPTERS, ids=lambda path: path.stem)
 def test_every_control_changes_its_picture_with_no_kernel(chapter, page, html):
     page.goto((html / f"notebooks/{chapter.stem}.html").as_uri())
     picture, controls = page.locator(".explorer img"), page.locator(".explorer :is(input, select)")
@@ -137,7 +137,7 @@ def test_the_site_shows_words_as_typed(page, html):
 def lab(tmp_path_factory):
     """JupyterLab on loopback, with fresh copies of the chapters. Yields an address to format."""
     home = tmp_path_factory.mktemp("lab")
-    for chapter in (*build.CHAPTERS, TYPED):
+    for chapter in (*build.PAGES, TYPED):
         notebook = jupytext.read(chapter)
         notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         nbformat.write(notebook, home / f"{chapter.stem}.ipynb")

@@ -4,11 +4,11 @@ import jupytext
 import nbformat
 import pytest
 
-from book.build import CHAPTERS
+from book.build import CHAPTERS, NOTEBOOKS, PAGES, PARTS
 from book.explorer import WIDGET
 from book.site import REFERENCE, REFERENCES
 
-each_chapter = pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
+each_chapter = pytest.mark.parametrize("chapter", PAGES, ids=lambda path: path.stem)
 
 
 def code_cells(notebook):
@@ -44,20 +44,46 @@ def test_the_chapter_and_its_answers_run_without_warnings(chapter, run_chapter):
     shown = outputs(run_chapter(chapter))
     assert [output.text for output in shown if output.get("name") == "stderr"] == []
     stills = [o for o in shown if "explorer" in o.get("metadata", ()) and "image/png" in o.data]
-    assert stills or chapter == CHAPTERS[0]
+    assert stills or chapter not in CHAPTERS
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS[1:], ids=lambda path: path.stem)
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
 def test_a_chapter_opens_with_a_question_and_ends_with_exercises(chapter):
     first, *_, last = (cell.source for cell in jupytext.read(chapter).cells)
     assert re.match(r"# \d+\. .*\n\n\*\*[^#]*?\?\*\*\n", first)
+    for promise in ("**You will be able to**", "**You need**", "**Time:**"):
+        assert promise in first
+    needed = re.findall(r"\((\d\d)_\w+\.ipynb", first.partition("**You need**")[2])
+    assert all(number < chapter.stem[:2] for number in needed)
     assert "## Summary" in last and "```python" in last
     kinds = re.findall(r"\*\*\d\. (.*?)\.\*\*", last)
     assert set(kinds) == {"On paper", "In code", "Open"} and len(kinds) == last.count("<details>")
 
 
+@each_chapter
+def test_plots_and_captions_are_folded_and_lessons_are_short(chapter):
+    for cell in code_cells(jupytext.read(chapter)):
+        if not cell.metadata.get("jupyter", {}).get("source_hidden"):
+            assert not re.search(r"\b(show|say|explore|show_recorded)\(", cell.source), cell.source
+            assert len(cell.source.splitlines()) <= 25, cell.source
+
+
+def test_the_parts_hold_every_chapter_once_and_in_order():
+    assert [n for part in PARTS.values() for n in part] == [int(c.stem[:2]) for c in CHAPTERS]
+
+
+def test_the_glossary_is_sorted_and_leads_to_chapters_that_use_its_terms():
+    text = (NOTEBOOKS.parent / "docs/glossary.md").read_text("utf-8")
+    entries = re.findall(r"(?m)^\*\*(.+?)\.\*\* .*\(\.\./notebooks/(\w+)\.ipynb\)", text)
+    terms = [term.casefold() for term, _ in entries]
+    assert terms == sorted(set(terms)) and len(terms) == text.count("\n**") > 50
+    for term, (_, name) in zip(terms, entries):
+        chapter = (NOTEBOOKS / f"{name}.py").read_text("utf-8").casefold()
+        assert re.match(r"\w+", term)[0][:6] in chapter, term
+
+
 def test_citations_and_references_match():
-    text = " ".join(c.source for path in CHAPTERS for c in jupytext.read(path).cells)
+    text = " ".join(c.source for path in PAGES for c in jupytext.read(path).cells)
     citation = r"[A-Z]\w+(?: et al\.| and [A-Z]\w+)? (?:19|20)\d\d[ab]?"
     cited = set(re.findall(citation, " ".join(text.split())))
     assert cited == set(REFERENCE.findall(REFERENCES.read_text("utf-8")))

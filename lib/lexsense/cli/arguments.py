@@ -6,6 +6,8 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
+from typing import TextIO
 
 from lexsense.errors import LexsenseError, printable
 from lexsense.senses.registry import ESTIMATORS
@@ -113,6 +115,14 @@ def _tell(message: object, *_: object, **__: object) -> None:
     print(f"lexsense: {printable(str(message))}", file=sys.stderr)
 
 
+def _reports(arguments: argparse.Namespace) -> TextIO:
+    """Where a command prints: never into the file that it writes."""
+    with suppress(OSError, AttributeError):
+        if os.path.samestat(os.stat(arguments.output), os.fstat(sys.stdout.fileno())):
+            return sys.stderr
+    return sys.stdout
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a word's letters
@@ -120,7 +130,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         from lexsense.cli import commands
 
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), redirect_stdout(_reports(arguments)):
             warnings.showwarning = _tell
             getattr(commands, arguments.command)(arguments)
         sys.stdout.flush()

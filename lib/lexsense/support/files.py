@@ -5,6 +5,7 @@ import io
 import lzma
 import os
 import shutil
+import tempfile
 import uuid
 import zipfile
 import zlib
@@ -69,18 +70,42 @@ def check_writable(path: PathLike) -> None:
     folder = Path(path).parent
     if Path(path).is_dir():
         raise LexsenseError(f"Cannot write {path}: it is a folder.")
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
+    if _is_stream(path):
+        if not os.access(path, os.W_OK):
+            raise LexsenseError(f"Cannot write {path}: permission denied.")
+    elif not folder.is_dir() or not os.access(folder, os.W_OK):
         raise LexsenseError(f"Cannot write {path}: {folder} is not a folder that you can write to.")
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` only if the block succeeds."""
+    """Yield a scratch file that takes the place of `path` only if the block succeeds."""
     check_writable(path)
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():  # a pipe or a device must not be replaced
-        yield target
-        return
+    try:
+        with (_poured if _is_stream(path) else _renamed)(Path(path)) as scratch:
+            yield scratch
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise LexsenseError(f"Cannot write {path}: {reason}.") from None
+
+
+def _is_stream(path: PathLike) -> bool:
+    """A pipe, a device, or a file that the shell holds open. None of these may be replaced."""
+    held_open = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
+    return os.path.exists(path) and (held_open or not os.path.isfile(path))
+
+
+@contextmanager
+def _poured(stream: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:  # some writers seek, which a stream cannot
+        yield (scratch := Path(folder, stream.name))
+        with scratch.open("rb") as whole, stream.open("ab") as file:
+            shutil.copyfileobj(whole, file)
+
+
+@contextmanager
+def _renamed(path: Path) -> Iterator[Path]:
+    target = path.resolve()
     scratch = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
         scratch.touch(0o600 if target.exists() else 0o666)  # a model quotes private text
@@ -90,9 +115,6 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if target.exists():
             _copy_permissions(target, scratch)
         scratch.replace(target)
-    except (OSError, UnicodeError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise LexsenseError(f"Cannot write {path}: {reason}.") from None
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -189,7 +189,7 @@ def _load(args: Namespace) -> "WordVectors | SenseModel":
 
 
 def _checkpoints() -> HeldCheckpoints:
-    return HeldCheckpoints(cache_folder() / "checkpoints")
+    return HeldCheckpoints(cache_folder("checkpoints"))
 
 
 def _tokenizer(args: Namespace) -> Tokenizer | None:

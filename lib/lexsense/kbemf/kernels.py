@@ -7,10 +7,11 @@ import numba
 import numpy as np
 
 from lexsense.kbemf.simd import add_rows, dot_rows
+from lexsense.support.compiling import kernel
 
 RUN = 16  # cells between the two passes over their rows, which must stay in the first-level cache
 TILE = 1024  # columns that a block of rows visits together, which stay in the second-level cache
-_compile = functools.partial(numba.njit, nogil=True, cache=True, fastmath=True, error_model="numpy")
+_compile = functools.partial(kernel, fastmath=True, error_model="numpy")
 f32 = np.float32
 
 
@@ -28,7 +29,7 @@ def sigmoid(score: np.float32) -> np.float32:
     return f32(1) / (f32(1) + e * e)  # exp(x)^64
 
 
-@_compile
+@_compile()
 def plan_runs(row_starts: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """A block's stored cells as (row, first, last), in an order that reuses fetched vectors."""
     cursors, n_rows = row_starts[:-1].copy(), len(row_starts) - 1
@@ -93,7 +94,7 @@ def stored_cells_kernel(width: int) -> Callable:
     return stored_cells
 
 
-@_compile
+@_compile()
 def sampled_cells(
     scores: np.ndarray, own_factor: np.ndarray, weights: np.ndarray, curvature: np.ndarray
 ) -> None:

@@ -7,6 +7,7 @@ import threading
 import time
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
@@ -72,7 +73,8 @@ class Progress:
         if folder is not None and settings["random_state"] is not None:
             key = fingerprint(version("lexsense"), settings, *inputs)
             self.path = Path(folder, f"{type(estimator).__name__}-{key}.checkpoint")
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(OSError):  # saving will warn
+                self.path.parent.mkdir(parents=True, exist_ok=True)
 
     def __enter__(self) -> Self:
         usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
@@ -89,7 +91,8 @@ class Progress:
         if error is None and self.path and self._held:
             self._held.finished.append(self.path)
         elif error is None and self.path:
-            self.path.unlink(missing_ok=True)
+            with suppress(OSError):
+                self.path.unlink()
 
     def _note_interrupt(self, *_: object) -> None:
         self.interrupted = True

@@ -1,12 +1,15 @@
 """Opening users' files, and writing ours whole or not at all."""
 
+import atexit
 import codecs
+import functools
 import io
 import lzma
 import os
 import shutil
 import tempfile
 import uuid
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -131,7 +134,24 @@ def _copy_permissions(old: Path, new: Path) -> None:
             os.chown(new, before.st_uid, -1)
 
 
-def cache_folder() -> Path:
-    folder = Path(os.environ.get("LEXSENSE_CACHE") or user_cache_path("lexsense")).expanduser()
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    return folder
+def cache_folder(part: str = "") -> Path:
+    """The user's cache, or a `part` of it to write in; failing that, a temporary folder."""
+    root = Path(os.environ.get("LEXSENSE_CACHE") or user_cache_path("lexsense")).expanduser()
+    with suppress(OSError):
+        root.mkdir(0o700, parents=True, exist_ok=True)
+        (root / part).mkdir(exist_ok=True)
+        if not part or os.access(root / part, os.W_OK):  # a read-only cache is still worth reading
+            return root / part
+    return _stand_in(root)
+
+
+@functools.cache
+def _stand_in(root: Path) -> Path:
+    warnings.warn(
+        f"Cannot write to {root}, so nothing is kept for a later run, and none can resume; "
+        "name another folder in LEXSENSE_CACHE.",
+        stacklevel=3,
+    )
+    folder = tempfile.mkdtemp(prefix="lexsense-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)

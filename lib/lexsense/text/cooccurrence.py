@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy import sparse
 
 from lexsense.errors import LexsenseError, check_range, check_whole
+from lexsense.support.compiling import kernel
 from lexsense.support.resources import require_memory, thread_pool
 from lexsense.text.corpus import Corpus
 from lexsense.text.tokens import BREAK
@@ -120,7 +120,7 @@ def _count_chunk(
     return sparse.vstack(list(pool.map(count_rows, edges[:-1], edges[1:])), format="csr")
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def positions_by_word(ids: np.ndarray, n_words: int) -> tuple[np.ndarray, np.ndarray]:
     """Word w stands at `positions[starts[w] : starts[w + 1]]`: a counting sort."""
     starts = np.zeros(n_words + 1, np.int64)
@@ -136,7 +136,7 @@ def positions_by_word(ids: np.ndarray, n_words: int) -> tuple[np.ndarray, np.nda
     return starts, positions
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def _count_rows(
     ids: np.ndarray,
     n_old: int,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Self
 
-import numba
 import numpy as np
 
+from lexsense.support.compiling import kernel
 from lexsense.text.cooccurrence import positions_by_word
 from lexsense.text.corpus import Corpus
 from lexsense.text.tokens import BREAK
@@ -34,7 +34,7 @@ class Uses:
             rng.shuffle(self.of(word))
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def contexts(
     ids: np.ndarray, positions: np.ndarray, reach: int, skip: np.ndarray, own: bool
 ) -> np.ndarray:

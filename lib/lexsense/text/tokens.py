@@ -10,6 +10,7 @@ import numpy as np
 import regex
 
 from lexsense.errors import LexsenseError
+from lexsense.support.compiling import kernel
 
 WORD_CHARACTERS = r"\p{L}\p{M}\p{N}"
 WORD = regex.compile(f"[{WORD_CHARACTERS}]+")
@@ -77,7 +78,7 @@ def _word_character_table(is_separated: bool) -> np.ndarray:
     return table
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def _index_tokens(
     characters: np.ndarray, in_word: np.ndarray, line_ends: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

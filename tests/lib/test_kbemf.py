@@ -184,3 +184,11 @@ def test_blas_is_serial_in_the_pools_threads_and_restored_after():
         with thread_pool(2) as pool:
             assert pool.submit(blas_threads).result() == {1}
         assert blas_threads() == {2}
+
+
+def test_more_dimensions_than_words_are_solved_in_the_words_span(corpus, monkeypatch):
+    few, widths, eigh = count_pairs(corpus, max_words=8), set(), np.linalg.eigh
+    monkeypatch.setattr(np.linalg, "eigh", lambda matrix: widths.add(len(matrix)) or eigh(matrix))
+    wide, narrow = (KbEMF(dim=dim, sweeps=60).fit(few) for dim in (4096, 16))
+    assert widths == {16} and wide.W_.shape == (8, 4096)
+    np.testing.assert_allclose(wide.W_ @ wide.C_.T, narrow.W_ @ narrow.C_.T, atol=0.05)

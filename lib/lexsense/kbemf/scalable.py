@@ -17,6 +17,7 @@ from lexsense.support.checkpoints import Progress
 from lexsense.support.resources import thread_pool
 
 BLOCK_ROWS = 512
+WIDE = 512  # dimensions, past which compiling and diagonalising outlast a small fit
 STEP, DAMPING, DECAY_SHARE = 0.7, 0.1, 0.5
 
 
@@ -119,6 +120,10 @@ def solve_scalable(
     threads: int | None = None,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield (W, C) after each sweep. The result does not depend on the number of threads."""
+    basis = None
+    if W.shape[1] > max(WIDE, 2 * len(W)):  # no step leaves the span of the rows, so work in that
+        basis = np.linalg.qr(np.vstack([W, C]).T).Q
+        W, C = W @ basis, C @ basis
     words, contexts = make_sides(problem, W, C, momentum)
     state = {
         f"{letter} {name}": getattr(side, name)
@@ -130,7 +135,8 @@ def solve_scalable(
         with thread_pool(threads) as pool:
             step(problem, words, contexts, ColumnSample(contexts, samples, rng), rate, pool)
             step(problem, contexts, words, ColumnSample(words, samples, rng), rate, pool)
-        yield words.vectors[:, : words.dim].copy(), contexts.vectors[:, : words.dim].copy()
+        W, C = (side.vectors[:, : side.dim].copy() for side in (words, contexts))
+        yield (W, C) if basis is None else (W @ basis.T, C @ basis.T)
 
 
 def _aligned_zeros(height: int, width: int) -> np.ndarray:

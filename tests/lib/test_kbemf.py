@@ -4,10 +4,12 @@ import torch
 from scipy import sparse
 from scipy.special import expit
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_info, threadpool_limits
 from torch.nn.functional import logsigmoid
 
-from lexsense import Counts, KbEMF, LexsenseError
+from lexsense import Counts, KbEMF, LexsenseError, MixtureSenses, count_pairs
 from lexsense.kbemf import exact
 from lexsense.kbemf.exact import ExactObjective
 from lexsense.kbemf.kernels import RUN, TILE, plan_runs, sigmoid
@@ -189,6 +191,19 @@ def test_blas_is_serial_in_the_pools_threads_and_restored_after():
 def test_more_dimensions_than_words_are_solved_in_the_words_span(corpus, monkeypatch):
     few, widths, eigh = count_pairs(corpus, max_words=8), set(), np.linalg.eigh
     monkeypatch.setattr(np.linalg, "eigh", lambda matrix: widths.add(len(matrix)) or eigh(matrix))
-    wide, narrow = (KbEMF(dim=dim, sweeps=60).fit(few) for dim in (4096, 16))
+    wide, narrow = (KbEMF(dim=dim, sweeps=400).fit(few) for dim in (4096, 16))
     assert widths == {16} and wide.W_.shape == (8, 4096)
     np.testing.assert_allclose(wide.W_ @ wide.C_.T, narrow.W_ @ narrow.C_.T, atol=0.05)
+
+
+def test_scikit_learn_can_tell_what_is_fitted(corpus, counts, vectors):
+    fits = {KbEMF(dim=12, sweeps=1): [counts], MixtureSenses(steps=1): [corpus, vectors]}
+    for estimator, inputs in fits.items():
+        with pytest.raises(NotFittedError):
+            check_is_fitted(estimator)
+        check_is_fitted(estimator.fit(*inputs))
+
+
+def test_a_corpus_in_place_of_counts_is_explained(corpus):
+    with pytest.raises(LexsenseError, match=r"not a Corpus; give it count_pairs\(corpus\)"):
+        KbEMF().fit(corpus)

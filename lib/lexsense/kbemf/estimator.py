@@ -64,6 +64,10 @@ class KbEMF(Estimator):
         An interrupted fit keeps its vectors so far. Given a folder for `checkpoints`, the same
         call then goes on from where it stopped.
         """
+        if not (hasattr(counts, "words") and hasattr(counts, "matrix")):
+            raise LexsenseError(
+                f"KbEMF fits counts, not a {type(counts).__name__}; give it count_pairs(corpus)."
+            )
         self.check_settings(len(counts.words))
         problem = self.problem(counts, lexicon)
         rng = np.random.default_rng(self.random_state)

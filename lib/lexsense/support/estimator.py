@@ -16,3 +16,8 @@ class Estimator:
             raise LexsenseError(f"{type(self).__name__} has no setting {name!r}.")
         vars(self).update(params)
         return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags  # only scikit-learn asks
+
+        return Tags(None, TargetTags(required=False), input_tags=InputTags(two_d_array=False))

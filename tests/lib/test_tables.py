@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
 from lexsense import LexsenseError, read_lexicon, read_pairs, wordnet_lexicon
 
@@ -89,3 +90,15 @@ def test_each_wordnet_relation_links_what_it_should():
         }
         assert links == {pair, pair[::-1]}
     assert wordnet_lexicon(words).sum() == 8
+
+
+def linked(path, words):
+    S = sparse.triu(read_lexicon(path, words))
+    return {f"{words[i]}-{words[j]}": weight for i, j, weight in zip(*S.coords, S.data)}
+
+
+def test_a_lexicon_keeps_apart_what_the_vocabulary_does(saved):
+    words = ["Polish", "polish", "wax", "German", "world bank", "New_York", "Paris"]
+    text = "Polish.\tGerman\npolish\tWAX\nWorld_Bank\tnew york\tparis\n"
+    expected = ["Polish-German", "polish-wax", "world bank-New_York", "world bank-Paris"]
+    assert linked(saved(text), words) == dict.fromkeys(expected, 1)

@@ -95,3 +95,9 @@ def test_similarity_of_senses_is_the_mean_cosine_over_pairs(mixture):
     means = mixture.mean_vectors()
     cosines = [a @ b for a in unit(mixture.senses("apple")) for b in unit(mixture.senses("tech1"))]
     assert means["apple"] @ means["tech1"] == pytest.approx(np.mean(cosines), abs=1e-6)
+
+
+def test_a_word_is_found_as_spelt_before_it_is_found_in_another_case():
+    vectors = WordVectors(["Apple", "apple", "World_Bank", "world bank", "covid-19"], np.eye(5))
+    typed = ["Apple", "APPLE", "World Bank", "world_bank", "COVID-19", "covid"]
+    assert [*map(vectors.find, typed)] == [0, 1, 2, 3, 4, None]

@@ -1,9 +1,12 @@
 """The matrix S of links between words, from WordNet or from a file."""
 
+import functools
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import regex
 from scipy import sparse
 
 from lexsense.errors import LexsenseError
@@ -11,7 +14,8 @@ from lexsense.lexicon import wordnet
 from lexsense.lexicon.wordnet import PAPER_RELATIONS, RELATIONS
 from lexsense.support.files import PathLike
 from lexsense.support.tables import Pair, Row, looks_rated, rated_pairs, read_rows
-from lexsense.text.tokens import normalise, normalised_rows, tokenize
+from lexsense.text.tokens import normalise
+from lexsense.vectors.word_vectors import Vocabulary
 
 _HEADING = re.compile(
     r"(?i)(head ?word|word|term|source|target|from|to|synonym|neighbou?r|related)s?[ _]?[\dab]?"
@@ -60,29 +64,32 @@ def read_lexicon(
 
     `verbose` prints how much of the file matched `words`.
     """
-    rows = normalised_rows(words)
-    weights: dict[tuple[str, ...], float] = {}
+    vocabulary = Vocabulary(words)
+    place = functools.cache(lambda entry: _place(entry, vocabulary))
+    weights: dict[frozenset[int | str], float] = {}
     for a, b, weight in _file_links(read_rows(path, encoding), path):
-        pair = tuple(sorted(_as_in_corpus(word, rows) for word in (a, b)))
-        if pair[0] != pair[1] and weight:
+        pair = frozenset((place(a), place(b)))
+        if len(pair) == 2 and weight:
             if weight * weights.setdefault(pair, weight) < 0:
                 raise LexsenseError(f"{path} both links and opposes {a!r} and {b!r}.")
             weights[pair] = max(weight, weights[pair], key=abs)
-    found = {(rows[a], rows[b]): w for (a, b), w in weights.items() if a in rows and b in rows}
+    named = {word for pair in weights for word in pair}
+    known = {row for row in named if isinstance(row, int)}
+    found = {tuple(pair): weight for pair, weight in weights.items() if pair <= known}
     cells = tuple(np.array(list(found), np.int32).reshape(-1, 2).T)
     half = sparse.csr_array((list(found.values()), cells), (len(words),) * 2, np.float32)
-    named = {word for pair in weights for word in pair}
     matched = (
-        f"has {len(named & rows.keys()):,} of its {len(named):,} words and "
+        f"has {len(known):,} of its {len(named):,} words and "
         f"{len(found):,} of its {len(weights):,} links in the vocabulary"
     )
     return _checked(sparse.csr_array(half + half.T), str(path), matched if verbose else "")
 
 
-def _as_in_corpus(entry: str, rows: dict[str, int]) -> str:
-    """Whole if another tokeniser kept it so, and else without the punctuation around it."""
-    tokens = [] if normalise(entry) in rows else tokenize(entry)
-    return tokens[0] if len(tokens) == 1 else normalise(entry)
+def _place(entry: str, vocabulary: Vocabulary) -> int | str:
+    """An entry's row, with the punctuation around it or else without; or its spelling, if none."""
+    bare = found[0] if (found := regex.search(r"[^\W_](.*[^\W_])?", entry)) else entry
+    rows = (vocabulary.find(unicodedata.normalize("NFC", word)) for word in (entry, bare))
+    return next((row for row in rows if row is not None), normalise(bare))
 
 
 def _file_links(rows: list[Row], path: PathLike) -> Iterator[Pair]:

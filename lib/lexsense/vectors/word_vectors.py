@@ -17,12 +17,33 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
-class WordVectors:
+class Vocabulary:
+    """Words, and the row of one that a person typed."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
+        self._rows = {word: row for row, word in enumerate(self.words)}
+
+    @cached_property
+    def normalised_rows(self) -> dict[str, int]:
+        return normalised_rows(self.words)
+
+    def find(self, word: str) -> int | None:
+        """The row of `word`: failing that with _ and spaces exchanged, and then in another case."""
+        spellings = word, word.replace(" ", "_"), word.replace("_", " ")
+        for spelling in spellings:
+            if spelling in self._rows:
+                return self._rows[spelling]
+        rows = (self.normalised_rows.get(normalise(spelling)) for spelling in spellings)
+        return next((row for row in rows if row is not None), None)
+
+
+class WordVectors(Vocabulary):
     """One row of `matrix` for each of `words`, commonest first."""
 
     def __init__(self, words: Sequence[str], matrix: np.ndarray) -> None:
-        self.words, self.matrix = list(words), np.ascontiguousarray(matrix, np.float32)
-        self._rows = {word: row for row, word in enumerate(self.words)}
+        super().__init__(words)
+        self.matrix = np.ascontiguousarray(matrix, np.float32)
         if self.matrix.ndim != 2 or not len(self.matrix) == len(self.words) == len(self._rows):
             raise LexsenseError("Vectors need one row for each word, and no word twice.")
 
@@ -44,15 +65,6 @@ class WordVectors:
     @cached_property
     def unit(self) -> np.ndarray:
         return unit(self.matrix)
-
-    @cached_property
-    def normalised_rows(self) -> dict[str, int]:
-        return normalised_rows(self.words)
-
-    def find(self, word: str) -> int | None:
-        """The row of `word`, or failing that of the same word in another letter case."""
-        row = self._rows.get(word)
-        return self.normalised_rows.get(normalise(word)) if row is None else row
 
     def row(self, word: str) -> int:
         if (row := self.find(word)) is None:

@@ -102,3 +102,14 @@ def test_a_lexicon_keeps_apart_what_the_vocabulary_does(saved):
     text = "Polish.\tGerman\npolish\tWAX\nWorld_Bank\tnew york\tparis\n"
     expected = ["Polish-German", "polish-wax", "world bank-New_York", "world bank-Paris"]
     assert linked(saved(text), words) == dict.fromkeys(expected, 1)
+
+
+def test_a_comma_inside_a_number_separates_nothing(saved):
+    words = ["thousand", "1", "000", "1,000"]
+    assert linked(saved("thousand 1,000\n"), words) == {"thousand-1,000": 1}
+    assert read_pairs(saved("cat dog 7,5\n")) == [("cat", "dog", 7.5)]
+
+
+def test_a_long_row_of_words_and_numerals_is_a_list_of_neighbours(saved):
+    row = " ".join(f"w{n} {n}" for n in range(50_000))
+    assert linked(saved(row), ["w0", "7", "w49999"]) == {"w0-7": 1, "w0-w49999": 1}

@@ -13,7 +13,7 @@ from lexsense.errors import LexsenseError
 from lexsense.lexicon import wordnet
 from lexsense.lexicon.wordnet import PAPER_RELATIONS, RELATIONS
 from lexsense.support.files import PathLike
-from lexsense.support.tables import Pair, Row, looks_rated, rated_pairs, read_rows
+from lexsense.support.tables import SEPARATOR, Pair, Row, looks_rated, rated_pairs, read_rows
 from lexsense.text.tokens import normalise
 from lexsense.vectors.word_vectors import Vocabulary
 
@@ -99,8 +99,13 @@ def _file_links(rows: list[Row], path: PathLike) -> Iterator[Pair]:
         return
     is_header = [len(c) > 1 and all(map(_HEADING.fullmatch, c)) for _, c in rows[:3]]
     for _, cells in rows[is_header.index(True) + 1 if any(is_header) else 0 :]:
-        word, *others = re.split(r"\s*[,;|]\s*|:\s+|\t", "\t".join(cells))  # "car: auto, van"
+        word, *others = _entries("\t".join(cells))
         yield from ((word, other, 1.0) for other in others if word and other)
+
+
+def _entries(text: str) -> list[str]:
+    """The words of "car: auto, van"."""
+    return [entry.strip() for entry in SEPARATOR.split(re.sub(r":\s", "\t", text))]
 
 
 def _checked(S: sparse.csr_array, source: str, report: str) -> sparse.csr_array:

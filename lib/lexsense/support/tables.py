@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Row = tuple[int, list[str]]
 Pair = tuple[str, str, float]
 
+SEPARATOR = re.compile(r"[\t;|]|(?<!\d),|,(?!\d)")  # not the comma of 1,000 or 7,5
+WIDEST = 100  # cells in a row of rated pairs; a longer one is a list of words
 _SCORE_HEADINGS = ("simlex", "score", "weight", "sim", "human", "mean", "rating")
 _SPOILT_NUMBER = re.compile(r"nan|-?inf(inity)?|n/?a|null|#.+|.*\d[.,]\d.*", re.IGNORECASE)
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
@@ -42,8 +44,8 @@ def read_rows(path: PathLike, encoding: str) -> list[Row]:
         spaced = (line.replace("\xa0", " ").strip("\n ") for line in file)
         lines = [(n, line) for n, line in enumerate(spaced, 1) if line.strip()]
     lines = [(n, line) for n, line in lines if not line.lstrip('"').startswith(("#", "sep="))]
-    # The first mark that most lines have. Commas come last: they may be decimal commas.
-    votes = Counter(mark for _, line in lines for mark in "\t;|," if mark in line)
+    # The first mark that most lines have. Commas come last: they may be inside cells.
+    votes = Counter(mark for _, line in lines for mark in set(SEPARATOR.findall(line)))
     separator = next((mark for mark in "\t;|," if votes[mark] >= len(lines) / 2), " ")
     try:
         return list(_split(lines, separator))
@@ -69,6 +71,8 @@ def as_number(cell: str) -> float | None:
 
 
 def looks_rated(cells: list[str]) -> bool:
+    if len(cells) > WIDEST:
+        return False
     numbers = sum(as_number(cell) is not None for cell in cells)
     return numbers >= 1 and len(cells) - numbers >= 2
 

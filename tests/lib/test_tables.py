@@ -68,6 +68,7 @@ def test_lexicons_in_any_layout(text, weight, saved):
     [
         ("x y\n", "links no two"),
         ("car van -1\nvan car 1\n", "both links and opposes"),
+        ("source,target,relation\ncar,van,IsA\n", "line 2: 'IsA' is not one of the relations"),
         ("car van NaN\nx y 1\n", "line 1"),
     ],
 )
@@ -113,3 +114,17 @@ def test_a_comma_inside_a_number_separates_nothing(saved):
 def test_a_long_row_of_words_and_numerals_is_a_list_of_neighbours(saved):
     row = " ".join(f"w{n} {n}" for n in range(50_000))
     assert linked(saved(row), ["w0", "7", "w49999"]) == {"w0-7": 1, "w0-w49999": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "weight"),
+    [
+        ("word,synonym,relation\nhot,warm,synonym\nhot,cold,antonym\n", 1),
+        ("hot\tSYN\twarm\nhot\tANT\tcold\n", 1),
+        ("My words\nword;synonyms;antonyms\nhot;warm, heated;cold\n", 1),
+        ("type,word1,word2,weight\nsynonymy,hot,warm,2\nantonymy,hot,cold,2\n", 2),
+    ],
+)
+def test_relations_give_links_their_signs(text, weight, saved):
+    words = ["hot", "warm", "cold", "word", "synonym", "antonym", "relation", "syn"]
+    assert linked(saved(text), words) == {"hot-warm": weight, "hot-cold": -weight}

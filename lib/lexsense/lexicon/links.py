@@ -1,25 +1,20 @@
 """The matrix S of links between words, from WordNet or from a file."""
 
 import functools
-import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import regex
 from scipy import sparse
 
-from lexsense.errors import LexsenseError
+from lexsense.errors import LexsenseError, printable
 from lexsense.lexicon import wordnet
+from lexsense.lexicon.link_files import read_links
 from lexsense.lexicon.wordnet import PAPER_RELATIONS, RELATIONS
 from lexsense.support.files import PathLike
-from lexsense.support.tables import SEPARATOR, Pair, Row, looks_rated, rated_pairs, read_rows
 from lexsense.text.tokens import normalise
 from lexsense.vectors.word_vectors import Vocabulary
-
-_HEADING = re.compile(
-    r"(?i)(head ?word|word|term|source|target|from|to|synonym|neighbou?r|related)s?[ _]?[\dab]?"
-)
 
 
 def wordnet_lexicon(
@@ -60,14 +55,14 @@ def links_through(members: sparse.csr_array, weights: dict[str, float]) -> spars
 def read_lexicon(
     path: PathLike, words: Sequence[str], *, encoding: str = "utf-8", verbose: bool = True
 ) -> sparse.csr_array:
-    """S from rows of a word and its neighbours, or of two words and a weight.
+    """S from rows of a word and its neighbours, or of two words and a weight or a relation.
 
     `verbose` prints how much of the file matched `words`.
     """
     vocabulary = Vocabulary(words)
     place = functools.cache(lambda entry: _place(entry, vocabulary))
     weights: dict[frozenset[int | str], float] = {}
-    for a, b, weight in _file_links(read_rows(path, encoding), path):
+    for a, b, weight in read_links(path, encoding):
         pair = frozenset((place(a), place(b)))
         if len(pair) == 2 and weight:
             if weight * weights.setdefault(pair, weight) < 0:
@@ -92,22 +87,6 @@ def _place(entry: str, vocabulary: Vocabulary) -> int | str:
     return next((row for row in rows if row is not None), normalise(bare))
 
 
-def _file_links(rows: list[Row], path: PathLike) -> Iterator[Pair]:
-    # A few numbers are only neighbours: "ten decade 10".
-    if sum(looks_rated(cells) for _, cells in rows) > len(rows) / 3:
-        yield from rated_pairs(rows, path).values()
-        return
-    is_header = [len(c) > 1 and all(map(_HEADING.fullmatch, c)) for _, c in rows[:3]]
-    for _, cells in rows[is_header.index(True) + 1 if any(is_header) else 0 :]:
-        word, *others = _entries("\t".join(cells))
-        yield from ((word, other, 1.0) for other in others if word and other)
-
-
-def _entries(text: str) -> list[str]:
-    """The words of "car: auto, van"."""
-    return [entry.strip() for entry in SEPARATOR.split(re.sub(r":\s", "\t", text))]
-
-
 def _checked(S: sparse.csr_array, source: str, report: str) -> sparse.csr_array:
     if S.nnz == 0:
         raise LexsenseError(
@@ -115,5 +94,6 @@ def _checked(S: sparse.csr_array, source: str, report: str) -> sparse.csr_array:
         )
     if report:
         linked = np.count_nonzero(np.diff(S.indptr))
-        print(f"{source} {report}; it links {linked:,} of the vocabulary's {S.shape[0]:,}.")
+        report = f"{source} {report}; it links {linked:,} of the vocabulary's {S.shape[0]:,}."
+        print(printable(report))
     return S

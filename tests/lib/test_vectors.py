@@ -44,7 +44,7 @@ def test_vector_files_in_any_layout(text, tmp_path):
         ("3 2\na 1 2\nb 3 4\n", "promises 3"),
         ("2 2\na 1 2\nb 3", "line 3"),
         ("a 1 nan\n", "line 1"),
-        ("a 1 2\na 3 4\n", "second time"),
+        ("a 1 2\nb 3 4 c 5 6\n", "line 2"),
         ("", "does not hold vectors"),
     ],
 )
@@ -101,3 +101,26 @@ def test_a_word_is_found_as_spelt_before_it_is_found_in_another_case():
     vectors = WordVectors(["Apple", "apple", "World_Bank", "world bank", "covid-19"], np.eye(5))
     typed = ["Apple", "APPLE", "World Bank", "world_bank", "COVID-19", "covid"]
     assert [*map(vectors.find, typed)] == [0, 1, 2, 3, 4, None]
+
+
+def test_a_repeated_word_keeps_its_first_vector_as_in_gensim(tmp_path):
+    (tmp_path / "v").write_text("3 2\ncat 1 0\n| 0 1\n| 1 1\n")
+    with pytest.warns(UserWarning, match=r"'\|' comes a second time.*1 in all"):
+        ours = WordVectors.load(tmp_path / "v")
+    theirs = KeyedVectors.load_word2vec_format(tmp_path / "v")
+    assert ours.words == ["cat", "|"] and np.array_equal(ours["|"], theirs["|"])
+
+
+def test_a_word_may_hold_spaces(tmp_path):
+    (tmp_path / "v").write_text("cat 1 0\n. . . 0 1\nat name@example.com 1 1\n")
+    assert WordVectors.load(tmp_path / "v").words == ["cat", ". . .", "at name@example.com"]
+
+
+@pytest.mark.parametrize(("name", "row"), [("v.vec", b"1 0"), ("v.bin", bytes(8))])
+def test_a_letter_cut_in_two_is_read_but_another_encoding_is_not(name, row, tmp_path):
+    (tmp_path / name).write_bytes(b"1 2\n%s %s\n" % ("слово".encode()[:-1], row))
+    with pytest.warns(UserWarning, match="cut in two"):
+        assert WordVectors.load(tmp_path / name).words == ["слов\ufffd"]
+    (tmp_path / name).write_bytes(b"1 2\n%s %s\n" % ("café".encode("latin-1"), row))
+    with pytest.raises(LexsenseError, match="--vectors-encoding"):
+        WordVectors.load(tmp_path / name)

@@ -34,7 +34,9 @@ def open_text(path: PathLike, encoding: str = "utf-8") -> AbstractContextManager
 
 
 @contextmanager
-def open_file(path: PathLike, mode: str, encoding: str, advice: str) -> Iterator[Any]:
+def open_file(
+    path: PathLike, mode: str, encoding: str, advice: str, errors: str = "strict"
+) -> Iterator[Any]:
     try:
         "".encode(encoding)
         codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
@@ -44,7 +46,7 @@ def open_file(path: PathLike, mode: str, encoding: str, advice: str) -> Iterator
         raise LexsenseError(f"{path} is {explain(kind)}.")
     try:
         with xopen(path, "rb", threads=0) as file:
-            yield file if mode == "rb" else _Text(file, codec)
+            yield file if mode == "rb" else _Text(file, codec, errors)
     except UnicodeError:
         raise LexsenseError(f"{path} is not {encoding.upper()} text; {advice}.") from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:

@@ -1,15 +1,18 @@
 """word2vec's text and binary formats, which GloVe's and fastText's text files also follow."""
 
+import codecs
 import itertools
 import re
+import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 import numpy as np
 import orjson
 from xopen import xopen
 
-from lexsense.errors import LexsenseError
+from lexsense.errors import LexsenseError, printable
 from lexsense.support.files import PathLike, open_file, replacing
 from lexsense.text.tokens import MAX_WORDS
 
@@ -21,6 +24,7 @@ type Entries = Iterator[tuple[str, str, np.ndarray]]  # its place in the file, a
 _PICTURES = {" ": "␠", "\t": "␉", "\n": "␊", "\r": "␍", "\0": "␀"}
 _ESCAPES = _PICTURES | {picture: f"␛{picture}" for picture in (*_PICTURES.values(), "␛")}
 _MEANINGS = {escape: character for character, escape in _ESCAPES.items()}
+_NUMERAL = re.compile(r"[-+.]*\d")
 _ESCAPE = re.compile("|".join(_MEANINGS))
 
 
@@ -46,26 +50,45 @@ def _digits(row: np.ndarray) -> bytes:
 def read_vectors(path: PathLike, encoding: str) -> dict[str, np.ndarray]:
     rows: dict[str, np.ndarray] = {}
     advice = "name its encoding with --vectors-encoding, or if it is binary end its name in .bin"
-    with open_file(path, "rb" if is_binary(path) else "rt", encoding, advice) as file:
+    with open_file(path, "rb" if is_binary(path) else "rt", encoding, advice, _CUT) as file:
         read = _binary_entries if is_binary(path) else _text_entries
         promised, entries = read(file, path, encoding)
-        place = "line 1"
-        for place, written, vector in entries:
+        place, count = "line 1", 0
+        flaws: dict[str, list[str]] = defaultdict(list)
+        for count, (place, written, vector) in enumerate(entries, 1):
             word = _ESCAPE.sub(lambda found: _MEANINGS[found[0]], written)
-            if word in rows:
-                raise LexsenseError(f"{path}, {place}: {word!r} comes a second time.")
             if not np.isfinite(vector).all():
                 raise LexsenseError(f"{path}, {place}: {word!r} has NaN or an infinite number.")
-            if len(rows) == (MAX_WORDS if promised is None else promised):
+            if count > (MAX_WORDS if promised is None else promised):
                 source = "the limit is" if promised is None else "line 1 promises"
-                raise LexsenseError(f"{path}, {place}: too many words; {source} {len(rows):,}.")
-            rows[word] = vector
-    if not rows or len(rows) < (promised or 0):
+                raise LexsenseError(f"{path}, {place}: too many words; {source} {count - 1:,}.")
+            if word in rows:
+                flaws["comes a second time, and keeps its first vector"].append(word)
+            elif word.endswith("\ufffd"):
+                flaws["ends in a letter that was cut in two"].append(word)
+            rows.setdefault(word, vector)
+    if not rows or count < (promised or 0):
         raise LexsenseError(
             f"{path} is cut off after {place}: it promises {promised or 0:,} words "
-            f"and holds {len(rows):,}."
+            f"and holds {count:,}."
+        )
+    for flaw, words in flaws.items():
+        warnings.warn(
+            printable(f"{path}: {words[0]!r} {flaw} ({len(words):,} in all)."), stacklevel=3
         )
     return rows
+
+
+def _cut_letter(error: Any) -> tuple[str, int]:
+    """word2vec cuts a long word at a byte. Latin-1's "café" ends alike, but is short and plain."""
+    start = error.object[: error.start].rpartition(b"\n")[2]
+    at_end = error.object[error.start] >= 0xC2 and error.object[error.end : error.end + 1] in b" "
+    if error.encoding != "utf-8" or not at_end or (start.isascii() and 0 < len(start) < 40):
+        raise error
+    return "\ufffd", error.end
+
+
+codecs.register_error(_CUT := "lexsense.cut_letter", _cut_letter)
 
 
 def _sizes(fields: list[str], place: str) -> tuple[int | None, int]:
@@ -94,6 +117,8 @@ def _text_entries(file: TextIO, path: PathLike, _: str) -> tuple[int | None, Ent
     def entries() -> Entries:
         for number, line in itertools.chain([(start, first)] * (promised is None), lines):
             word, *numbers = fields(line)
+            if len(numbers) > dim and not any(map(_NUMERAL.match, numbers[:-dim])):  # ". . ."
+                word, numbers = " ".join([word, *numbers[:-dim]]), numbers[-dim:]
             try:
                 with np.errstate(over="ignore"):
                     vector = np.array(numbers, np.float32).reshape(dim)
@@ -130,6 +155,6 @@ def _binary_entries(file: BinaryIO, path: PathLike, encoding: str) -> tuple[int 
                     f"{path}, entry {number}: it is cut off, or is not {dim} binary numbers."
                 )
             at = found.end()
-            yield f"entry {number}", found[1].decode(encoding), np.frombuffer(found[2], "<f4")
+            yield f"entry {number}", found[1].decode(encoding, _CUT), np.frombuffer(found[2], "<f4")
 
     return promised, entries()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from lexsense import LexsenseError, read_lexicon, read_pairs, wordnet_lexicon
+from lexsense import LexsenseError, read_analogies, read_lexicon, read_pairs, wordnet_lexicon
 
 
 @pytest.fixture
@@ -128,3 +128,29 @@ def test_a_long_row_of_words_and_numerals_is_a_list_of_neighbours(saved):
 def test_relations_give_links_their_signs(text, weight, saved):
     words = ["hot", "warm", "cold", "word", "synonym", "antonym", "relation", "syn"]
     assert linked(saved(text), words) == {"hot-warm": weight, "hot-cold": -weight}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ": things\nman king woman queen\n\n# more\nbig bigger old older",
+        "man king\twoman queen\nbig bigger\told older\n",
+        "a,b,c,d\nman,king,woman,queen\nbig,bigger,old,older\n",
+        "Mine;;;\nWord 1;Word 2;Word 3;Answer\nman;king;woman;queen\n;;;\nbig;bigger;old;older\n",
+        "man,king,woman,queen,things\nbig,bigger,old,older,things\n",
+        "things man king woman queen\nthings big bigger old older\n",
+        ",section,a,a*,b,b*\n0,x,man,king,woman,queen\n1,y,big,bigger,old,older\n",
+        "id,a,b,c,d,category\n1,man,king,woman,queen,x\n2,big,bigger,old,older,y\n",
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_analogies_in_any_layout(text, saved):
+    expected = [("man", "king", "woman", "queen"), ("big", "bigger", "old", "older")]
+    assert read_analogies(saved(text)) == expected
+
+
+def test_doubtful_analogies_are_named(saved):
+    with pytest.warns(UserWarning, match="the last is taken for a category"):
+        assert read_analogies(saved("US,New York,UK,Hull,x")) == [("US", "New York", "UK", "Hull")]
+    with pytest.raises(LexsenseError, match="line 2: expected four words"):
+        read_analogies(saved("man king woman queen\nUS New York UK Hull\n"))

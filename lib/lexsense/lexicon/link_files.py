@@ -52,7 +52,7 @@ def _take_relations(rows: list[Row], header: list[str], path: PathLike) -> dict[
         if len(cells) > 2 and _sign(cell)
     )
     columns = [i for i, heading in enumerate(header) if _RELATION_HEADING.fullmatch(heading)]
-    columns += [column for column, count in named.items() if count > max(1, len(rows) / 2)]
+    columns += [column for column, count in named.items() if count > len(rows) / 2]
     signs: dict[int, float] = {}
     for column in columns[:1]:
         del header[column : column + 1]

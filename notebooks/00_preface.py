@@ -58,7 +58,7 @@ from book.display import show
 show(
     overview.chapter_map(),
     "map",
-    "An arrow leads to a chapter that builds on this one. After Part I, you can take Part II and Part III in either order, up to chapter 12.",
+    "An arrow leads to a part that builds on this one. After Part I, you can take Part II and Part III in either order, up to chapter 12.",
 )
 
 # %% [markdown]

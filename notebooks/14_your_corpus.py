@@ -23,6 +23,16 @@
 #
 # As it stands, it reads text that no other chapter has seen: debates of the European Parliament (Koehn 2005), and
 # sentences from film plots and reviews (Pang and Lee 2004).
+#
+# **You will be able to**
+#
+# - train word vectors and senses on your own files;
+# - find the words whose senses differ most, and read their sentences;
+# - tag every use of a word, and export the results.
+#
+# **You need** the summaries of [chapter 6](06_retrofitting.ipynb), [chapter 10](10_sense_mixture.ipynb) and [chapter 12](12_named_senses.ipynb).
+#
+# **Time:** about 30 minutes to work through. As it stands, it runs in about a minute.
 
 # %%
 from pathlib import Path
@@ -140,17 +150,20 @@ tagged = tagged.reset_index("set").reset_index(drop=True)
 table = pd.crosstab(tagged["set"], tagged["sense"])
 table
 
-# %%
+# %% jupyter={"source_hidden": true}
+# The test
 say(f"""If the sets used *{plain(word)}* alike, a table this uneven would have a probability of
 {chi2_contingency(table).pvalue:.2g}, by a χ² test.""")
 
 # %% [markdown]
-# Read that number with care. It takes uses to be independent, and those of one document are not. And the model
+# Read that number with care. It takes uses to be independent, and those of one document are not, so it reports far too many differences.
+# **Do not publish it as a significance test.** And the model
 # chooses a sense from the surrounding words, so sets on different *topics* will differ even where the meaning is the
 # same. Only the sentences can tell you which you have found. In the default text, *this kind of movie* and *a catastrophe of
 # this kind* differ in topic alone, while *special effects* and *special needs* are closer to two meanings.
 
-# %%
+# %% jupyter={"source_hidden": true}
+# Explorer: a word in each set
 explore(
     "usage",
     sense_views.usage(model, sets),

@@ -22,7 +22,7 @@
 # and *automobile*. And they give each word a single meaning, so *apple* has to be a fruit and a company at once.
 #
 # This notebook takes one published answer to each fault, and trains it. **KbEMF** (Chen et al. 2017) adds a dictionary to the training objective.
-# **HAGCNM** (Liu et al. 2018) gives each word several vectors. It stands alone, and each section names the chapter that goes deeper.
+# **HAGCNM** (Liu et al. 2018) gives each word several vectors. The notebook stands alone, and links to the chapters that go deeper.
 #
 # **You will be able to**
 #
@@ -114,9 +114,8 @@ for word in ["wheat", "planet", "camera", "apple"]:
 # We take five words with random vectors, and compute $R$ directly.
 
 # %%
-words = ["car", "automobile", "truck", "apple", "fruit"]
+words = ["car", "automobile", "taxi", "tree", "oak"]
 S = ls.wordnet_lexicon(words).toarray()
-S[0, 2] = S[2, 0] = 1  # one link of our own, so that "car" has two
 W = np.random.default_rng(0).normal(size=(5, 3))
 
 R = sum(S[i, j] * np.sum((W[i] - W[j]) ** 2) for i in range(5) for j in range(5))
@@ -187,8 +186,8 @@ def mean_cosine(model, first, second):
     return (rows[first] * rows[second]).sum(axis=1).mean()
 
 
-random = np.random.default_rng(0).integers(len(counts.words), size=(2, 10_000))
-pairs = {"linked pairs": S.nonzero(), "random pairs": random}
+at_random = np.random.default_rng(0).integers(len(counts.words), size=(2, 10_000))
+pairs = {"linked pairs": S.nonzero(), "random pairs": at_random}
 models = {"EMF": emf, "KbEMF": kbemf}
 table = {m: {p: mean_cosine(models[m], *pairs[p]) for p in pairs} for m in models}
 pd.DataFrame(table).round(2)
@@ -223,7 +222,7 @@ show(
 tokens = np.repeat(corpus.words, corpus.frequencies)
 shuffled = ls.Corpus(" ".join(np.random.default_rng(0).permutation(tokens)))
 
-settings = {"tokens": 200_000, "one_stream": True, "focus": ["apple"], "min_count": None}
+settings = {"tokens": 250_000, "one_stream": True, "focus": ["apple"], "min_count": None}
 texts = {"English": corpus, "shuffled words": shuffled}
 fits = {name: ls.PaperSenses(**settings).fit(text, vectors) for name, text in texts.items()}
 
@@ -241,7 +240,7 @@ show(
 )
 
 # %% [markdown]
-# The model does far better than guessing on both texts, so a low perplexity here is no evidence of knowing English. The task has a shortcut. The 19 wrong answers are exactly the words that
+# The perplexity falls on both texts, so its fall is no evidence that the model has learned any English. The task has a shortcut. The 19 wrong answers are exactly the words that
 # the prediction is made from, so the network can find the right one by elimination. [Chapter 9](09_hagcnm_training.ipynb) takes the shortcut apart, and trains for much longer.
 #
 # A task that needs no meaning gives the senses no reason to follow meaning. The table shows the share of the uses of *apple* that each sense takes, and its nearest words.
@@ -277,7 +276,7 @@ ours.neighbours("apple", 6)
 
 # %%
 landmarks = {
-    "fruit words": ["fruit", "pear", "orchard", "banana"],
+    "fruit words": ["fruit", "pear", "orchards", "banana"],
     "computer words": ["computer", "ipod", "itunes", "software"],
 }
 figure = ls.plot_drift(ours, "apple", landmarks)

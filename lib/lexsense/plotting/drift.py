@@ -40,7 +40,7 @@ def choose_landmarks(model: SenseModel, word: str, per_sense: int = 4) -> list[s
 
 
 def plot_drift(model: SenseModel, word: str, landmarks: Landmarks | None = None) -> Figure:
-    """Two panels in one PCA, with smoothed paths. `landmarks` is a list of words, or named groups of them."""
+    """Two panels in one PCA; paths are smoothed. `landmarks` lists words, or names groups."""
     return Plane.of(model, word, landmarks).figure(model.network.TITLE)
 
 

@@ -2,28 +2,25 @@
 
 from matplotlib.figure import Figure
 
-from book.diagrams.canvas import Canvas
+from book.diagrams.canvas import Canvas, Shape
 
 
 def chapter_map() -> Figure:
-    canvas, box = Canvas(10, 5.4), {}
-    rows = {
-        "I. Word vectors": ("data", 0.7, ["Counts", "Skip-gram", "Evaluation"]),
-        "II. Adding a lexicon": ("lexicon", 2.1, ["The trace", "KbEMF", "Retrofitting"]),
-        "III. Word senses": (
-            "learned", 3.5, ["Senses", "HAGCNM", "Training", "Mixture", "Drift", "Named senses"],
-        ),
-        "IV. Evidence and practice": ("computed", 4.9, ["Scorecard", "Your corpus"]),
-    }  # fmt: skip
-    for (part, (role, y, names)), first in zip(rows.items(), (2, 3, 0, 2)):
-        canvas.text(0.15, y - 0.6 * (first == 0), part, ha="left", weight="bold")
-        for place, name in enumerate(names, first):
-            number = len(box) + 1
-            box[number] = canvas.box(0.85 + 1.63 * place, y, str(number), role, name, width=1.25)
-    for numbers in ([1, 2, 3], [4, 5, 6], [7, 8, 9, 10, 11], [6, 12], [9, 13], [10, 14]):
-        canvas.chain(*map(box.get, numbers))
-    canvas.arrow(box[3], box[4])
-    canvas.arrow(box[3].side("bottom"), box[7].side("top"), bend=0.02)
+    canvas = Canvas(10, 4.3)
+
+    def part(x: float, y: float, name: str, role: str, first: int, chapters: str) -> Shape:
+        listed = (f"{number}. {title}" for number, title in enumerate(chapters.split(", "), first))
+        return canvas.box(x, y, name, role, "\n".join(listed), width=2.6)
+
+    vectors = part(1.5, 1.9, "I. Word vectors", "data", 1, "Counts, Skip-gram, Evaluation")
+    lexicon = part(5, 0.8, "II. Adding a lexicon", "lexicon", 4, "The trace, KbEMF, Retrofitting")
+    chapters = "Word senses, HAGCNM's layers, Training HAGCNM, A mixture of senses, Drift"
+    senses = part(5, 3.15, "III. Word senses", "learned", 7, f"{chapters}, Named senses")
+    last = part(8.5, 1.9, "IV. Evidence and practice", "computed", 13, "Scorecard, Your own corpus")
+    canvas.chain(vectors, lexicon, last)
+    canvas.chain(vectors, senses, last)
+    canvas.arrow(lexicon, senses, ls="--")
+    canvas.text(5.1, 1.8, "for chapter 12", small=True, ha="left")
     return canvas.figure
 
 
@@ -37,6 +34,6 @@ def pipeline() -> Figure:
     )
     links = canvas.box(2.4, 2.2, "WordNet's links $S$", "lexicon", "words × words")
     canvas.arrow(links, vectors, "lexicon")
-    canvas.text(5.3, 1.6, "KbEMF", weight="bold")
-    canvas.text(senses.x, 1.6, "HAGCNM, or our model", weight="bold")
+    canvas.text(5.5, 1.35, "KbEMF", weight="bold")
+    canvas.text(senses.x, 1.35, "HAGCNM, or our model", weight="bold")
     return canvas.figure

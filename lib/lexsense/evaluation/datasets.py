@@ -7,10 +7,13 @@ from pathlib import Path
 
 from lexsense.errors import LexsenseError
 from lexsense.support.files import PathLike
-from lexsense.support.tables import Pair, rated_pairs, read_rows
+from lexsense.support.tables import Pair, rated_pairs, read_rows, under_header
 
 Analogy = tuple[str, str, str, str]
 
+_WORD_HEADING = re.compile(
+    r"((word|term|w)[ _]?|(?=[a-d]))(?P<place>[a-d][*'12]?|[1-4])|answer|expected|target"
+)
 _BUNDLED = {
     "WS353": "wordsim353.tsv",
     "SimLex": "simlex999.txt",
@@ -32,38 +35,37 @@ def read_analogies(path: PathLike, *, encoding: str = "utf-8") -> list[Analogy]:
     """Four words on each row, a is to b as c is to d. Rows that start with ":" are headings."""
     rows = [(n, cells) for n, cells in read_rows(path, encoding) if not cells[0].startswith(":")]
     rows = [(n, cells if len(cells) > 3 else _words(cells)) for n, cells in rows]
-    headers = (i for i, (_, row) in enumerate(rows[:5]) if sum(map(_is_heading, row)) > 2)
-    header = rows[at][1] if (at := next(headers, -1)) >= 0 else []
-    rows = [(n, cells) for n, cells in rows[at + 1 :] if cells != header]
-    if not rows:
+    headers = (i for i, (_, cells) in enumerate(rows[:5]) if len(_word_columns(cells)) == 4)
+    header = rows[at][1] if (at := next(headers, -1)) >= 0 else [""] * 4
+    if not (rows := under_header(rows[at + 1 :], header)):
         raise LexsenseError(f"{path} holds no analogies.")
-    if all(len(cells) > 4 and cells[0].isdecimal() for _, cells in rows):  # rows are numbered
-        rows = [(n, cells[1:]) for n, cells in rows]
-    if all(len(cells) == 5 for _, cells in rows):
-        start = _has_category_first([cells for _, cells in rows], header, path)
-        rows = [(n, cells[start : start + 4]) for n, cells in rows]
+    columns = _word_columns(header) or range(4)
+    if at < 0 and all(len(cells) == 5 for _, cells in rows):
+        header, columns = [""] * 5, _beside_category([cells for _, cells in rows], path)
     for number, cells in rows:
-        if len(cells) != 4 or not all(cells):
+        if not max(columns) < len(cells) <= len(header) or not all(cells[i] for i in columns):
             raise LexsenseError(
                 f"{path}, line {number}: expected four words; start a heading with ':'."
             )
-    return [(a, b, c, d) for _, (a, b, c, d) in rows]
+    a, b, c, d = columns
+    return [(cells[a], cells[b], cells[c], cells[d]) for _, cells in rows]
 
 
 def _words(cells: list[str]) -> list[str]:
     return re.findall(r'[^\s,;"]+', " ".join(cells))
 
 
-def _is_heading(cell: str) -> bool:
-    return bool(re.fullmatch(r"(?i)(word|term|w)?[ _]?[a-d][*'2]?|(word|term|w)[ _]?[1-4]", cell))
+def _word_columns(header: list[str]) -> list[int]:
+    """The columns headed a, b, c, d, or a, a*, b, b*, or word1 to word4, in that order."""
+    found = {column: _WORD_HEADING.fullmatch(cell.lower()) for column, cell in enumerate(header)}
+    order = {column: name["place"] or "z" for column, name in found.items() if name}
+    return sorted(order, key=order.__getitem__)
 
 
-def _has_category_first(rows: list[list[str]], header: list[str], path: PathLike) -> bool:
-    """Of five columns, the category is the first or the last: by its heading, or its repeats."""
-    if len(header) > 4:
-        return not _is_heading(header[-5])
+def _beside_category(rows: list[list[str]], path: PathLike) -> range:
+    """Of five columns, the category is the first or the last: whichever repeats more."""
     first, last = (len({cells[end] for cells in rows}) for end in (0, -1))
     if first == last:
         doubt = f"{path} has five columns and no header; the last is taken for a category."
         warnings.warn(doubt, stacklevel=3)
-    return first < last
+    return range(1, 5) if first < last else range(4)

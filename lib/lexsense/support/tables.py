@@ -61,6 +61,13 @@ def _split(lines: list[tuple[int, str]], separator: str) -> Iterator[Row]:
             yield number, cells[filled[0] : filled[-1] + 1]
 
 
+def under_header(rows: list[Row], header: list[str]) -> list[Row]:
+    """The rows without a column of row numbers that has no heading, as pandas and R write."""
+    if all(len(cells) > len(header) and cells[0].isdecimal() for _, cells in rows[:2]):
+        rows = [(number, cells[1:]) for number, cells in rows]
+    return [(number, cells) for number, cells in rows if cells and cells != header]
+
+
 def as_number(cell: str) -> float | None:
     """The value of 7.35 or 7,35, and None for anything else, the word "infinity" included."""
     try:

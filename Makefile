@@ -11,7 +11,7 @@ export PATH := $(CURDIR)/.env/bin:$(PATH)
 export MAMBA_ALWAYS_COPY := true
 export CONDA_ALWAYS_COPY := true
 
-.PHONY: book tour test lab bench notebooks wikipedia results figures environment
+.PHONY: book tour test lab bench notebooks wikipedia results figures assignments grade environment
 
 book: $(READY)
 	$(RUN) book.build
@@ -47,6 +47,14 @@ results: $(READY)
 
 figures: $(READY)
 	$(RUN) book.figures
+
+assignments: $(READY)
+	$(RUN) assignments build
+
+# This one runs from the top, so that relative paths mean what they say.
+grade: $(READY)
+	$(if $(SUBMISSIONS),,$(error Name a folder: make grade SUBMISSIONS=FOLDER; see docs/teaching.md))
+	PYTHONPATH=notebooks $(PYTHON) -m assignments grade "$$SUBMISSIONS" $(GRADE_FLAGS)
 
 environment: $(READY)
 

@@ -31,6 +31,8 @@ dependencies:
   - nbclient
   - nltk_data
   - pooch
+  # The assignments
+  - nbgrader
   # The website
   - mathjax=3
   - myst-nb

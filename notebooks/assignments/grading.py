@@ -1,0 +1,160 @@
+"""From a folder of submissions to a table of marks. This runs the students' code."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+import nbformat
+import pandas as pd
+from nbformat import NotebookNode
+from nbgrader.api import Gradebook
+from nbgrader.converters import Autograde, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from tqdm import tqdm
+from traitlets.config import Config
+
+from assignments.handouts import SOURCES, cells_with_role, name_of, save, set_up_course, solution
+from lexsense import LexsenseError, write_csv
+
+CELL_SECONDS = 60
+TESTS = {name: cells_with_role(solution(name), "test") for name in SOURCES}
+
+
+@dataclass
+class Mark:
+    """One row of the table. A file that could not be graded has no marks, rather than zero."""
+
+    student: str
+    assignment: str = ""
+    marks: float | None = None
+    out_of: float | None = None
+    note: str = ""
+    failed_tests: str = ""
+    written_answer: str = ""
+    file: str = ""
+
+
+@dataclass
+class Grader:
+    """nbgrader, on a scratch course folder in which every notebook is a new student's."""
+
+    root: Path
+    cell_seconds: int
+
+    def run(
+        self, notebook: NotebookNode, assignment: str
+    ) -> tuple[NotebookNode, dict[str, float]] | None:
+        """The executed notebook and each test's score, or None if nbgrader cannot finish it."""
+        if not (self.root / "release" / assignment).exists():
+            set_up_course(self.root, assignment)
+        student = uuid4().hex
+        place = Path(student, assignment, f"{assignment}.ipynb")
+        save(notebook, self.root / "submitted" / place)
+        config = Config()
+        config.Execute.timeout = self.cell_seconds
+        config.OverwriteCells.add_missing_cells = True
+        # nbgrader fails a test that writes to stderr, as a right answer may with a NumPy warning.
+        config.IgnorePattern.update(enabled=True, pattern="(?s).")
+        course = CourseDirectory(root=str(self.root), assignment_id=assignment, student_id=student)
+        try:
+            Autograde(course, config=config).start()
+        except NbGraderException:
+            return None
+        with Gradebook(course.db_url) as book:
+            scores = {
+                test: book.find_grade(test, assignment, assignment, student).score
+                for test in TESTS[assignment]
+            }
+        return nbformat.read(self.root / "autograded" / place, as_version=4), scores
+
+
+def grade_folder(submissions: Path, output: Path, cell_seconds: int = CELL_SECONDS) -> None:
+    """Write `marks.csv` and the graded notebooks into `output`."""
+    table = output / "marks.csv"
+    if table.exists():
+        raise LexsenseError(
+            f"{table} exists, and may hold your marks. Move it, or grade elsewhere."
+        )
+    files = [path.relative_to(submissions) for path in _visible(submissions, "**/*")]
+    files = [file for file in files if (submissions / file).is_file()]
+    if not files:
+        raise LexsenseError(f"{submissions} is not a folder with files in it.")
+    output.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory() as root:
+        grader = Grader(Path(root), cell_seconds)
+        marks = [
+            _grade_file(submissions, file, output / "notebooks", grader)
+            for file in tqdm(files, "Grading", unit="file", disable=None)
+        ]
+    copies = Counter((mark.student, mark.assignment) for mark in marks if mark.assignment)
+    for mark in marks:
+        if (n := copies[mark.student, mark.assignment]) > 1:
+            mark.note = f"One of {n} copies. {mark.note}".strip()
+    marks += [
+        Mark(student, assignment, 0, _points(assignment), "Not handed in.")
+        for student in (_text(path.name) for path in _visible(submissions, "*/"))
+        for assignment in {assignment for _, assignment in copies}
+        if (student, assignment) not in copies
+    ]
+    rows = pd.DataFrame(map(asdict, marks))
+    write_csv(rows.sort_values(["student", "assignment", "file"], ignore_index=True), table)
+    print(f"Wrote {table}. Rows: {len(rows)}; with a note to read: {sum(rows.note != '')}.")
+
+
+def _visible(folder: Path, pattern: str) -> Iterator[Path]:
+    """Without what Jupyter and macOS leave behind: checkpoints are stale copies of notebooks."""
+    for path in sorted(folder.glob(pattern)):
+        if not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts):
+            yield path
+
+
+def _text(name: str | Path) -> str:
+    return os.fsencode(name).decode(errors="replace")
+
+
+def _points(assignment: str) -> float:
+    return sum(cell.metadata.nbgrader.points for cell in TESTS[assignment].values())
+
+
+def _unmark_pasted_cells(notebook: NotebookNode, assignment: str) -> None:
+    """A pasted or split cell keeps its name, and nbgrader gives up on a repeated or foreign one."""
+    unseen = set(map(name_of, solution(assignment).cells))
+    for cell in reversed(notebook.cells):
+        if name_of(cell) in unseen:
+            unseen.remove(name_of(cell))
+        else:
+            cell.metadata.pop("nbgrader", None)
+
+
+def _grade_file(submissions: Path, file: Path, graded_folder: Path, grader: Grader) -> Mark:
+    student = file.parts[0] if len(file.parts) > 1 else file.stem
+    mark = Mark(_text(student), file=_text(file))
+    try:
+        notebook = nbformat.reads((submissions / file).read_text("utf-8-sig"), as_version=4)
+        found = cells_with_role(notebook, "test").keys()
+    except Exception:  # nbformat raises many kinds, depending on what the file is instead
+        mark.note = "Not graded: not a readable notebook. Unpack archives first."
+        return mark
+    assignment = max(TESTS, key=lambda name: len(found & TESTS[name].keys()))
+    if not found & TESTS[assignment].keys():
+        mark.note = "Not graded: it has no test cell of any handed-out notebook."
+        return mark
+    mark.assignment, mark.out_of = assignment, _points(assignment)
+    written = cells_with_role(notebook, "written")
+    mark.written_answer = "\n\n".join(c.source for c in notebook.cells if name_of(c) in written)
+    _unmark_pasted_cells(notebook, assignment)
+    if (result := grader.run(notebook, assignment)) is None:
+        mark.note = "Not graded: its kernel died, or its given cells are damaged. Open it and see."
+        return mark
+    graded, scores = result
+    save(graded, graded_folder / (file if file.suffix == ".ipynb" else f"{file}.ipynb"))
+    mark.marks = sum(scores.values())
+    mark.failed_tests = " ".join(test for test, score in scores.items() if not score)
+    errors = {output.get("ename") for cell in graded.cells for output in cell.get("outputs", ())}
+    if errors & {"CellTimeoutError", "KeyboardInterrupt"}:
+        mark.note = f"A cell was stopped after {grader.cell_seconds} seconds."
+    return mark

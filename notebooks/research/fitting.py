@@ -35,7 +35,9 @@ def fit_senses[E: Estimator](estimator: E, corpus: Corpus, vectors: WordVectors)
     Adds `cpu_seconds_`, which is NaN for a resumed fit. A network that a model file refuses to
     hold is trained each time.
     """
-    with entry(type(estimator).__name__, fit_senses, estimator, corpus, vectors) as folder:
+    is_warm = getattr(estimator, "warm_start", False) and hasattr(estimator, "model_")
+    inputs = corpus, vectors, estimator.model_.network.state_dict() if is_warm else None
+    with entry(type(estimator).__name__, fit_senses, estimator, *inputs) as folder:
         try:
             estimator.model_ = SenseModel.load(folder / "senses.model")
             learned = json.loads((folder / "training.json").read_text())

@@ -109,7 +109,7 @@ class Plane:
             meaning = textwrap.shorten(printable(self.labels[sense]), 60, placeholder="…")
             draw_track(axes, track, colour, share, f" {name}: {meaning} ({share:.0%} of uses)")
             style: dict = {"color": colour, "weight": "bold", "fontsize": 12, **_AS_TYPED}
-            texts.append(axes.text(*track[-1], name, **style))
+            texts.append(axes.text(track[-1, 0], track[-1, 1], name, **style))
         return [*texts, start]
 
     def tracks(self) -> dict[str, np.ndarray]:

@@ -27,9 +27,10 @@ def draw_track(
     axes: Axes, track: np.ndarray, colour: str, share: float, label: str = ""
 ) -> list[Artist]:
     """The dot's size shows the sense's share of the word's uses."""
+    x, y = track[-1]
     drawn: list[Artist] = [
         *axes.plot(*track.T, color=colour, lw=2, linestyle=":" if share < UNUSED else "-"),
-        axes.scatter(*track[-1], 70 + 260 * share, color=colour, ec="w", zorder=4, label=label),
+        axes.scatter(x, y, 70 + 260 * share, color=colour, ec="w", zorder=4, label=label),
     ]
     from_end = np.linalg.norm(track - track[-1], axis=1)
     if from_end[0] > SHORTEST_ARROW and share >= UNUSED:

@@ -6,8 +6,8 @@
 # clustering the word's uses. You will induce senses with a mixture model, fit it by expectation–maximisation
 # (EM), and score it against labels that people gave.
 #
-# **Before you start,** read the book's chapters on counts and on the sense mixture. The model here is a simpler
-# relative of the book's, with counts in place of vectors, and all its equations are below. Allow two to three
+# **Before you start,** read the book's chapters on counts and on word senses. The model here is a simpler
+# relative of the book's later sense mixture, and all its equations are below. Allow two to three
 # hours. You need NumPy, SciPy, scikit-learn and NLTK, with the Senseval data:
 # `python -m nltk.downloader senseval`.
 

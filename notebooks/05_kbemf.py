@@ -15,215 +15,471 @@
 # %% [markdown]
 # # 5. Training KbEMF
 #
-# **We have an objective. Can we minimise it, and are the vectors better for the dictionary?**
+# **We have a loss for the counts and a penalty for the lexicon. Can we minimise their sum, and are the vectors better for it?**
 #
-# $$O = \sum_{w,c} \big(Q_{wc}\, \mathrm{softplus}(s_{wc}) - X_{wc}\, s_{wc}\big) + \gamma\, \mathrm{tr}(W^\top L W), \qquad s = WC^\top \tag{3}$$
+# **KbEMF** (Chen et al. 2017) adds the penalty of chapter 4 to the EMF loss of chapter 2. We first build and train it on five words. We then
+# compare our equations with the printed ones, and mend a flaw in the objective itself. Last, we make training quick enough for a whole
+# corpus, and measure what the lexicon is worth.
 #
-# We first follow the paper on a vocabulary small enough to visit every cell, and mend what goes
-# wrong. Then we change the solver, not the objective, and train on the whole corpus.
+# **You will be able to**
+#
+# - write down KbEMF's objective and gradients, and train it by alternating gradient descent;
+# - explain why the published objective has no minimum, and how L2 regularisation gives it one;
+# - estimate a gradient from a sample, and show that the estimate is unbiased;
+# - judge what the weight $\gamma$ gains and loses, with confidence intervals.
+#
+# **You need** [chapter 2](02_skip_gram.ipynb) for the EMF loss, [chapter 3](03_evaluation.ipynb) for the benchmarks and the paired bootstrap, and
+# [chapter 4](04_constraint.ipynb) for the penalty.
+#
+# **Time:** about 90 minutes to work through. The first run takes a few minutes, most of it for six fits of the whole corpus.
 
 # %%
-from functools import partial
-
 import numpy as np
 import pandas as pd
-import torch
-from scipy.special import comb, expit, softmax
+from scipy import sparse
+from scipy.optimize import approx_fprime
+from scipy.special import comb, softmax
+from scipy.special import expit as sigmoid
 
-from book import plots, shared
-from book.display import say, show, source
-from book.explorer import explore, slider
-from book.views import word_views
+from book import shared
 from lexsense import Counts, KbEMF, WordVectors, wordnet_lexicon
-from lexsense.kbemf import exact, scalable
-from lexsense.kbemf.exact import ExactObjective
 from research import fitting
+
+# %% jupyter={"source_hidden": true}
+# Helpers for figures and captions
+# isort: split
+from functools import partial
+
+from book import plots
+from book.diagrams import lexicon as diagrams
+from book.display import say, show, show_recorded
+from book.explorer import explore, slider
+from book.views import lexicon_views
 from research.methods import kbemf_curves
 
-# %%
-counts = shared.counts()
-S = wordnet_lexicon(counts.words)
+# %% [markdown]
+# ## Five words
+#
+# Here are some invented co-occurrence counts. *Car* goes with *road*, and *boat* with *river*. *Automobile* is rare, and by bad luck it was
+# seen mostly beside *river*. From the counts alone, it looks like a kind of boat.
 
-rows = np.sort(np.argsort(-S[:3000, :3000].sum(axis=1), kind="stable")[:200])
-few = Counts([counts.words[i] for i in rows], counts.matrix[rows][:, rows])
-S_few = S[rows][:, rows]
-say(f"The small problem has {len(rows)} common, well-linked words and {S_few.nnz // 2} links.")
+# %%
+toy = ["car", "automobile", "road", "boat", "river"]
+X = np.array(
+    [[4, 1, 30, 2, 2], [1, 1, 1, 1, 5], [30, 1, 4, 2, 3], [2, 1, 2, 4, 30], [2, 5, 3, 30, 4]]
+)
+pd.DataFrame(X, toy, toy)
 
 # %% [markdown]
-# ## The paper's solver
-#
-# Let $E = Q\, \sigma(s)$ be the counts that the model expects. Chapters 2 and 4 give the gradients:
-#
-# $$\frac{\partial O}{\partial C} = (E - X)^\top W, \qquad \frac{\partial O}{\partial W} = (E - X)\, C + \gamma\, (L + L^\top)\, W. \tag{4, 5}$$
-#
-# Here they are in the library, with a term `l2` that we keep at zero for now, and a check against
-# automatic differentiation.
+# WordNet knows better. Among these words it has one link, between *car* and *automobile*.
 
 # %%
-source(ExactObjective.gradients)
+S = wordnet_lexicon(toy).toarray()
+L = np.diag(S.sum(axis=1)) + np.diag(S.sum(axis=0)) - 2 * S
+[(toy[i], toy[j]) for i, j in np.argwhere(S)]
 
-# %%
-published = KbEMF(dim=8, gamma=1, l2=0, context_power=1, solver="exact", sweeps=10)
-objective = ExactObjective(published.problem(few, S_few))
-
-W, C = objective.tensor(np.random.default_rng(0).normal(0, 0.3, (2, len(rows), 8)))
-by_autograd = torch.func.grad(objective, argnums=(0, 1))(W, C)
-assert all(map(torch.allclose, objective.gradients(W, C), by_autograd))
+# %% jupyter={"source_hidden": true}
+# Figure: the model
+show(
+    diagrams.kbemf(X, S),
+    "kbemf_model",
+    """KbEMF learns two matrices, each with a row for each of the $V$ words and a column for each of the $d$ dimensions. The counts act on
+    both, through the EMF loss. The lexicon acts on $W$ alone, through the penalty. We derive the gradients below.""",
+)
 
 # %% [markdown]
-# With $C$ fixed the scores are linear in $W$, so $O$ is convex in $W$; and likewise in $C$. It is not
-# convex in both at once. The paper therefore alternates: gradient steps on $W$ until $O$ stops
-# falling, then on $C$, and round again. It gives no step size, so ours comes from a line search.
-
-# %%
-source(exact.solve_exact)
-
-# %% [markdown]
-# ## Four errors in the printed equations
+# ## The objective
 #
-# We worked from text extracted from one printed page, so some of these may not be the authors'.
-# Each would stop a reader who typed the equations in.
+# Recall the quantities of chapter 2. The score of word $w$ with context $c$ is the entry $s_{wc}$ of $s = W C^\top$. The row and column sums of $X$ are $n_w$
+# and $n_c$, and its total is $T$. With $k$ negative samples for each observed pair, a cell expects $N_{wc}$ negative samples, and so has $Q_{wc}$ trials in all:
 #
-# **1. The updates have the wrong sign.** Equations (6) and (7) *add* the gradient.
-
+# $$N_{wc} = k\, \frac{n_w\, n_c}{T}, \qquad Q = X + N.$$
 
 # %%
-def five_steps(sign):
-    trail = [W]
-    for _ in range(5):
-        trail.append(trail[-1] + sign * 1e-4 * objective.gradients(trail[-1], C)[0])
-    return [round(objective(M, C).item()) for M in trail]
-
-
-pd.DataFrame({"as printed (+)": five_steps(+1), "corrected (−)": five_steps(-1)}).rename_axis(
-    "step"
-).T
+k, n, T = 5, X.sum(axis=1), X.sum()
+N = k * np.outer(n, n) / T
+Q = X + N
 
 # %% [markdown]
-# **2. $Q$ has the wrong denominator.** It is printed as $k\, n_w n_c / X_{wc} + X_{wc}$, with the cell's own
-# count where the total $T$ belongs. There should be $k$ false pairs for each real one.
+# The **objective**, the function that training minimises, is the EMF loss plus $\gamma$ times the penalty. As before, $\mathrm{softplus}(s) = \log(1 + e^s)$.
+#
+# $$O = \underbrace{\sum_{w,c} \big(Q_{wc}\, \mathrm{softplus}(s_{wc}) - X_{wc}\, s_{wc}\big)}_{\text{EMF loss}} + \gamma\, \underbrace{\mathrm{tr}(W^\top L W)}_{\text{penalty } R} \tag{3}$$
+
 
 # %%
-X = few.matrix.toarray().astype(float)
-products, seen = 5 * np.outer(X.sum(axis=1), X.sum(axis=0)), X > 0
-say(f"""As printed, {np.sum(~seen):,} empty cells divide by zero, and the others hold
-{(products[seen] / X[seen]).sum() / X.sum():,.0f} false pairs for each real one. With $T$, there are
-{(products / X.sum()).sum() / X.sum():.0f}.""")
+def emf_loss(W, C):
+    s = W @ C.T
+    return np.sum(Q * np.logaddexp(0, s) - X * s)
+
+
+def objective(W, C, gamma):
+    return emf_loss(W, C) + gamma * np.trace(W.T @ L @ W)
+
 
 # %% [markdown]
-# **3. The normalising sum runs over the wrong set.** Equation (1) is printed with
-# $\log \sum_{x=0}^{N} e^{xs}$ for each cell. Its derivative is the expected count, which the paper
-# says is $Q\, \sigma(s)$. That holds only if the sum runs over all outcomes of $Q$ coin tosses, so that
-# $x$ is counted $\binom{Q}{x}$ times. Then the sum is $(1 + e^s)^Q$, and its logarithm is $Q\, \mathrm{softplus}(s)$.
+# ## The gradients
+#
+# The derivative of softplus is the sigmoid $\sigma$. So the derivative of the loss with respect to one score is $E_{wc} - X_{wc}$, where
+# $E_{wc} = Q_{wc}\, \sigma(s_{wc})$ is the count that the model expects. The score is the inner product of row $w$ of $W$ and row $c$ of $C$. By the chain
+# rule, each word therefore collects the context vectors, weighted by the errors in its row, and each context collects the word vectors. Chapter 4 gave
+# the gradient of the penalty.
+#
+# $$\frac{\partial O}{\partial C} = (E - X)^\top W \tag{4}$$
+#
+# $$\frac{\partial O}{\partial W} = (E - X)\, C + \gamma\, (L + L^\top)\, W \tag{5}$$
 
 
 # %%
-def expected_count(ways, s):
+def gradients(W, C, gamma):
+    E = Q * sigmoid(W @ C.T)
+    return (E - X) @ C + gamma * (L + L.T) @ W, (E - X).T @ W  # for W, and for C
+
+
+# %% [markdown]
+# We check both by finite differences, at a random starting point with $d = 2$.
+
+# %%
+rng = np.random.default_rng(0)
+start = rng.normal(0, 0.3, (2, 5, 2))  # W and C
+
+measured = approx_fprime(start.ravel(), lambda x: objective(*x.reshape(start.shape), gamma=1))
+assert np.allclose(np.ravel(gradients(*start, gamma=1)), measured, atol=1e-4)
+
+# %% [markdown]
+# ## Alternating descent
+#
+# A function is **convex** if the straight line between any two points of its graph never passes below the graph. Any local minimum of a convex function is then a
+# global one. With $C$ fixed, the scores are linear in $W$, and softplus and the penalty are convex, so $O$ is convex in $W$. The same holds for $C$. But $O$ is not convex
+# in both together (exercise 1).
+#
+# The paper therefore uses **alternating minimisation**. It holds $C$ fixed and takes gradient steps on $W$, then holds $W$ fixed and takes steps on $C$, and repeats.
+# With a learning rate $\eta$, the steps are
+#
+# $$W \leftarrow W - \eta\, \frac{\partial O}{\partial W}, \qquad C \leftarrow C - \eta\, \frac{\partial O}{\partial C}. \tag{6, 7}$$
+#
+# The paper goes on with each matrix until $O$ stops falling, and gives no learning rate. For simplicity we take 20 steps on each, and call that a round.
+
+
+# %%
+def train(gradients, rounds=100, eta=0.005, **settings):
+    (W, C), history = start, []
+    for _ in range(rounds):
+        for _ in range(20):
+            W = W - eta * gradients(W, C, **settings)[0]
+        for _ in range(20):
+            C = C - eta * gradients(W, C, **settings)[1]
+        history.append((W, C))
+    return history
+
+
+# %% [markdown]
+# We train once without the lexicon, which is plain EMF, and once with it. The objective falls in every round.
+
+# %%
+runs = {gamma: train(gradients, gamma=gamma) for gamma in (0, 1)}
+for gamma, history in runs.items():
+    assert np.all(np.diff([objective(W, C, gamma) for W, C in history]) < 0)
+
+# %% jupyter={"source_hidden": true}
+# Figure: the five word vectors
+toy_fits = {gamma: WordVectors(toy, history[-1][0]) for gamma, history in runs.items()}
+cosines = [fit.unit[0] @ fit.unit[1] for fit in toy_fits.values()]
+show(
+    lexicon_views.arrows(toy, {f"γ = {g}": fit.matrix for g, fit in toy_fits.items()}),
+    "kbemf_toy",
+    f"""The rows of $W$ after training. Without the lexicon, *automobile* lies with *boat* and *river*. The link draws it and *car* together, and their
+    cosine rises from {cosines[0]:.2f} to {cosines[1]:.2f}. Only the angles within a panel matter, since a rotation or
+    reflection of both $W$ and $C$ changes nothing. Notice that $W$ as a whole has also shrunk. We will come back to that.""",
+)
+
+# %% [markdown]
+# ## The equations as printed
+#
+# Our equations are not quite the paper's. Here is what the paper prints, in our notation for the counts. The vectors $w$ and $c$ are said to be *columns* of $W$ and $C$.
+#
+# $$O = -\mathrm{tr}(X^\top C^\top W) + \sum_{w} \ln \sum_{x} e^{x^\top C^\top w} + \gamma\, \mathrm{tr}(W^\top L W) \tag{3, printed}$$
+#
+# The inner sum runs over every vector of counts $x$ whose entry $x_c$ is one of $0, 1, \dots, N_{wc}$.
+#
+# $$\frac{\partial O}{\partial C} = (E - X)\, W^\top, \qquad \frac{\partial O}{\partial W} = C\, (E - X) + \gamma\, (L + L^\top)\, W \tag{4, 5, printed}$$
+#
+# $$E_{wc} = Q_{wc}\, \sigma(c^\top w), \qquad Q_{wc} = k\, \frac{n_w\, n_c}{X_{wc}} + X_{wc}$$
+#
+# $$W \leftarrow W + \eta\, \frac{\partial O}{\partial W}, \qquad C \leftarrow C + \eta\, \frac{\partial O}{\partial C} \tag{6, 7, printed}$$
+#
+# Before you read on, compare these with ours. There are four differences that would stop a reader who typed them in. We worked from text extracted from one
+# printed page, so some of them may not be the authors' own.
+#
+# **1. The updates have the wrong sign.** Adding the gradient climbs the objective.
+
+# %%
+W, C = start
+step = 0.005 * gradients(W, C, gamma=1)[0]
+moved = {"before the step": W, "as printed (+)": W + step, "corrected (−)": W - step}
+pd.DataFrame([{name: objective(M, C, gamma=1) for name, M in moved.items()}], ["O"])
+
+# %% [markdown]
+# **2. $Q$ has the wrong denominator.** It divides by the cell's own count, where the total $T$ belongs. In a real corpus most cells are empty, so this divides by
+# zero. Even here, where none is, it does not give $k = 5$ negative samples for each observed pair.
+
+# %%
+N_printed = k * np.outer(n, n) / X
+print(f"negative samples per pair: {N_printed.sum() / T:.0f} as printed, {N.sum() / T:.0f} with T")
+
+# %% [markdown]
+# **3. The inner sum runs over the wrong set.** It splits into one term for each cell, $\ln \sum_{x=0}^{N} e^{xs}$. The derivative of that term is the mean of $x$
+# under weights proportional to $e^{xs}$, and the paper says that this mean is $E = Q\, \sigma(s)$. That is true only if the sum runs over all the outcomes of $Q$
+# yes-or-no trials, so that the count $x$ occurs $\binom{Q}{x}$ times. The binomial theorem then gives our form of the loss:
+#
+# $$\ln \sum_{x=0}^{Q} \binom{Q}{x} e^{xs} = \ln\, (1 + e^s)^Q = Q\, \mathrm{softplus}(s).$$
+#
+# Take a cell with $N = 5$, $Q = 8$ and $s = -0.5$.
+
+
+# %%
+def mean_count(ways, s):
     x = np.arange(len(ways))
     return x @ softmax(np.log(ways) + x * s)
 
 
-N, Q, s = 5, 8, -0.5
-pd.Series(
-    {
-        "over the counts 0…N, as printed": expected_count(np.ones(N + 1), s),
-        "over Q tosses": expected_count(comb(Q, np.arange(Q + 1)), s),
-        "Q·σ(s)": Q * expit(s),
-    }
-).to_frame("expected count")
+printed, corrected = mean_count(np.ones(6), -0.5), mean_count(comb(8, np.arange(9)), -0.5)
+print(f"as printed {printed:.3f}, corrected {corrected:.3f}, Q·σ(s) = {8 * sigmoid(-0.5):.3f}")
 
 # %% [markdown]
-# **4. Rows and columns are mixed.** Words are columns of $W$ in (1) and rows in (2). Equation (5) is
-# printed as $C(E - X) + \gamma(L + L^\top)W$, and its first term needs one layout and its second
-# the other. Equation (4) gives the transpose of a gradient.
+# **4. Rows and columns are mixed.** The EMF loss treats words as columns, and the penalty treats them as rows. The first term of the printed (5) needs one layout
+# and the second needs the other, so neither layout works. The printed (4) is also the transpose of what it should be. We use rows throughout.
 
 # %%
-for layout, M in {"rows": np.ones((len(X), 8)), "columns": np.ones((8, len(X)))}.items():
-    for term, (left, right) in {"C (E − X)": (M, X), "(L + Lᵀ) W": (X, M)}.items():
-        verdict = "fine" if left.shape[1] == right.shape[0] else "cannot be multiplied"
-        print(f"words as {layout:8} {term:11} {left.shape} @ {right.shape}: {verdict}")
+for layout, shape in {"rows": (5, 2), "columns": (2, 5)}.items():
+    first, second = shape[1] == len(X), len(L) == shape[0]
+    print(
+        f"words as {layout:7}  C (E − X) is defined: {first!s:5}  (L + Lᵀ) W is defined: {second}"
+    )
 
 # %% [markdown]
 # ## The objective has no minimum
 #
-# This one is not a misprint. Multiply $W$ by a small $\varepsilon$ and divide $C$ by it. The scores
-# do not change, so neither does the EMF loss, but $R$ is multiplied by $\varepsilon^2$. The model can
-# make the fine as small as it likes **without moving any word towards its neighbours**, since
-# cosines do not change either.
+# This flaw is not a misprint. Multiply $W$ by a number $\varepsilon$ between 0 and 1, and divide $C$ by it. The scores $WC^\top$ do not change, so neither does the EMF loss.
+# But every distance in $W$ shrinks, and the penalty is multiplied by $\varepsilon^2$:
 #
-# The cure, which is **our addition**, is to charge for length: add
-# $\frac{\lambda}{2}(\lVert W \rVert^2 + \lVert C \rVert^2)$ to $O$. Then a huge $C$ is no longer free. The
-# library calls $\lambda$ `l2`.
+# $$O(\varepsilon W, C/\varepsilon) = \mathrm{EMF}(W, C) + \varepsilon^2\, \gamma R.$$
 
 # %%
-published.fit(few, S_few)
-W, C = objective.tensor(published.W_), objective.tensor(published.C_)
-with_l2 = ExactObjective(KbEMF(gamma=1, l2=1, context_power=1).problem(few, S_few))
+W, C = runs[1][-1]
+R = np.trace(W.T @ L @ W)
+assert np.isclose(objective(0.1 * W, C / 0.1, gamma=1), emf_loss(W, C) + 0.1**2 * R)
 
-epsilon = pd.Index(np.geomspace(0.4, 3, 40), name="ε")
-versions = {"as published": objective, "with λ = 1": with_l2}
-heights = pd.DataFrame(
-    {name: [f(e * W, C / e).item() for e in epsilon] for name, f in versions.items()}, epsilon
+# %% [markdown]
+# So any solution with $R > 0$ can be improved without changing a single cosine. The model can make the penalty as small as it likes and ignore the lexicon.
+# As published, $\gamma$ has an effect only because training stops before that happens.
+#
+# The remedy is **our addition**. **L2 regularisation** adds a penalty on the sum of the squared parameters, with a weight $\lambda$, so that a very large $C$ has a cost:
+#
+# $$O_\lambda = O + \frac{\lambda}{2}\, \big(\lVert W \rVert^2 + \lVert C \rVert^2\big).$$
+#
+# It adds $\lambda W$ to one gradient and $\lambda C$ to the other. In code, $\lambda$ is called `l2`.
+
+
+# %%
+def objective_l2(W, C, gamma, l2):
+    return objective(W, C, gamma) + l2 / 2 * (np.sum(W**2) + np.sum(C**2))
+
+
+def gradients_l2(W, C, gamma, l2):
+    for_W, for_C = gradients(W, C, gamma)
+    return for_W + l2 * W, for_C + l2 * C
+
+
+regularised = train(gradients_l2, gamma=1, l2=1)
+
+# %% jupyter={"source_hidden": true}
+# Figure: no minimum
+epsilons = pd.Index(np.geomspace(0.01, 10, 60), name="ε")
+versions = {"as published": (0, runs[1]), "with λ = 1": (1, regularised)}
+excess, ratios = (
+    pd.DataFrame(index=epsilons),
+    pd.DataFrame(index=pd.RangeIndex(1, 101, name="round")),
 )
+for name, (l2, history) in versions.items():
+    excess[name] = [objective_l2(e * W, C / e, 1, l2) - emf_loss(W, C) for e in epsilons]
+    ratios[name] = [np.linalg.norm(M) / np.linalg.norm(other) for M, other in history]
 show(
-    plots.lines({"O at (εW, C/ε)": heights}),
+    lexicon_views.no_minimum(excess, ratios),
     "no_minimum",
-    """As published, the objective keeps falling as ε shrinks, so γ matters only because training stops
-    early. With an L2 term there is a lowest point.""",
+    """Left: the part of the objective that depends on ε, on logarithmic axes. As published it keeps falling as ε shrinks, and with
+    L2 regularisation it has a lowest point. Right: training finds this direction by itself. As published, $W$ keeps shrinking against $C$,
+    and with regularisation their ratio settles.""",
 )
 
 # %% [markdown]
-# ## A solver that scales
-#
-# Every step above visits all $V^2$ cells, and takes thousands of steps. For a real vocabulary we use
-# **our own solver** for the same objective. It has two ideas.
-#
-# *Sample the empty cells.* Cells with a count are handled exactly. The empty ones, nearly all of
-# the matrix, only push scores gently down, and a few hundred random columns, suitably weighted,
-# estimate that push without bias.
-#
-# *Give each word its own step.* A common word sits in a far steeper valley than a rare one, so no
-# single step size suits both. We divide each row's gradient by an estimate of its curvature, as
-# Newton's method does. One such step on $W$ and one on $C$ make a **sweep**.
+# Now that there is a minimum, we can check our loop against the library. Its exact solver is the paper's method, with a search for the learning rate at each step. It starts
+# from other random vectors, and rotating $W$ and $C$ together leaves $O$ unchanged, so we compare the scores and not the vectors. The setting `context_power=1` draws negative samples in
+# proportion to $n_c$, as the paper does. The library's default is $n_c^{0.75}$, as in word2vec.
 
 # %%
-source(scalable.emf_gradient)
+library = KbEMF(dim=2, gamma=1, l2=1, context_power=1, solver="exact", sweeps=100)
+library.fit(Counts(toy, sparse.csr_array(X)), S)
+
+W, C = regularised[-1]
+assert np.isclose(objective_l2(W, C, 1, 1), objective_l2(library.W_, library.C_, 1, 1))
+assert np.allclose(W @ C.T, library.W_ @ library.C_.T, atol=0.02)
 
 # %% [markdown]
-# A quick solver is worth having only if it solves the same problem. We give both the same
-# settings, let the scalable one sample just half the columns, and measure both with the exact objective.
+# ## Training on a whole vocabulary
+#
+# Each of our steps visits all $V^2$ cells, and we took thousands of steps. With 30,000 words, one step would visit 900 million cells. The library's default solver, which is
+# **our own** and not the paper's, minimises the same $O_\lambda$ with two changes: it samples the empty cells, and it gives each word its own step size.
+#
+# We fit plain EMF with it now, so that we have real vectors on which to study both. From here on, `W`, `C` and `S` belong to the book's corpus.
 
 # %%
-same = {"dim": 8, "gamma": 1, "l2": 15, "samples": 100}
-objective = ExactObjective(KbEMF(**same).problem(few, S_few))
-
-
-def reached(solver, sweeps):
-    fit = KbEMF(**same, solver=solver, sweeps=sweeps).fit(few, S_few)
-    return objective(objective.tensor(fit.W_), objective.tensor(fit.C_)).item()
-
-
-rounds = shared.SIZE.exact_rounds
-slow, quick = reached("exact", rounds), reached("scalable", 2 * rounds)
-say(f"""The exact solver ends at {slow:,.0f} and the scalable one at {quick:,.0f}, a
-difference of {abs(quick / slow - 1):.3%}.""")
+counts = shared.counts()
+S = wordnet_lexicon(counts.words)
+emf = fitting.fit_vectors(shared.kbemf(gamma=0), counts)  # KbEMF(gamma=0).fit(counts), cached
+W, C = emf.W_, emf.C_
 
 # %% [markdown]
-# ## The whole corpus
+# ### Sampling the empty cells
 #
-# Now we fit every word, with and without the dictionary. To keep the curves cheap, the EMF loss
-# is measured on a fixed sample of rows.
+# Take one word $w$. By equation (5), the gradient of its EMF loss is a sum with one term for each context:
+#
+# $$g = \sum_c t_c, \qquad t_c = (E_{wc} - X_{wc})\, C_c.$$
 
 # %%
-curves = pd.concat(
-    {f"γ = {g}": kbemf_curves.loss_curve(shared.kbemf(gamma=g), counts, S) for g in (0, 1)}
-)
+n = counts.matrix.sum(axis=1)
+share = n**0.75 / np.sum(n**0.75)  # of the negative samples, for each context
+
+
+def row_of(w):
+    X_w = counts.matrix[[w]].toarray()[0]
+    return X_w, X_w + k * n[w] * share, sigmoid(C @ W[w])  # the rows of X, Q and σ(s)
+
+
+# %%
+w = len(W) // 4  # a fairly rare word
+X_w, Q_w, sigma_w = row_of(w)
+terms = (Q_w * sigma_w - X_w)[:, None] * C
+empty = X_w == 0
+print(f"{empty.mean():.0%} of the cells in the row of {counts.words[w]!r} are empty")
+
+# %% [markdown]
+# The few cells with a count carry the information, and we compute their terms exactly. The many empty cells each push a score down a little, and we estimate their total from a sample.
+#
+# Let context $c$ enter the sample with probability $\pi_c$, and let $I_c$ be 1 if it does and 0 otherwise. We divide each sampled term by its probability, so that
+# a context with one chance in eight stands for eight contexts. This is a form of **importance sampling**:
+#
+# $$\hat g = \sum_{c:\, X_{wc} > 0} t_c \;+ \sum_{c:\, X_{wc} = 0} \frac{I_c}{\pi_c}\, t_c.$$
+
+# %% jupyter={"source_hidden": true}
+# Figure: the sampled row
 show(
-    plots.lines({name: column.unstack(0) for name, column in curves.items()}, marker="o"),
-    "kbemf_loss",
-    """The dictionary costs little in the fit to the counts (left), and shortens the links (right), in part by
-    shrinking all of $W$. The steps rest on a sample, so the loss levels off, and falls again when they shrink in the second half.""",
+    diagrams.sampled_row(),
+    "sampled_row",
+    """The cells with a count (grey) are all visited. Of the empty cells, only a sample is. A rare context is less likely to be drawn, and counts for more when it is.""",
 )
+
+# %% [markdown]
+# An estimate is **unbiased** if its expected value is the true value. The expected value of $I_c$ is $\pi_c$, so each factor $I_c / \pi_c$ has the expected value 1, and
+#
+# $$\mathbb{E}[\hat g] = \sum_{c:\, X_{wc} > 0} t_c + \sum_{c:\, X_{wc} = 0} t_c = g.$$
+#
+# This holds for any probabilities above zero. They affect only the noise. Common contexts have larger terms, so we draw them more often: $\pi_c$ is proportional to the
+# square root of the context's share of the negative samples, and is scaled to give about 512 contexts.
+
+# %%
+pi = np.minimum(1, 512 * np.sqrt(share) / np.sqrt(share).sum())
+exact_part = terms[~empty].sum(axis=0)
+
+
+def estimate(weights):
+    drawn = empty & (rng.random(len(pi)) < pi)
+    return exact_part + weights[drawn] @ terms[drawn]
+
+
+# %% [markdown]
+# If the estimate is unbiased, the mean of many estimates must approach $g$. As a control, we also leave out the weights $1/\pi_c$.
+
+# %%
+g, repeats, errors = terms.sum(axis=0), np.arange(1, 1001), {}
+for name, weights in {"weighted by 1/π": 1 / pi, "not weighted": np.ones(len(pi))}.items():
+    means = np.cumsum([estimate(weights) for _ in repeats], axis=0) / repeats[:, None]
+    errors[name] = np.linalg.norm(means - g, axis=1)
+
+# %% jupyter={"source_hidden": true}
+# Figure: the estimate is unbiased
+errors = pd.DataFrame(errors, pd.Index(repeats, name="number of estimates averaged"))
+show(
+    plots.lines({"distance from the true gradient": errors}, log="xy"),
+    "unbiased",
+    """With the weights, the error of the mean falls about as one over the square root of the number of estimates, as pure noise does. Without them it does not
+    fall, because averaging cannot remove a bias.""",
+)
+
+# %% [markdown]
+# The library draws one sample for all the words, so that their scores are one matrix product. It also spreads the sample evenly over the range of frequencies. The proof did not need the draws to be
+# independent, so it still holds.
+#
+# ### A step size for each word
+#
+# The **curvature** of a loss is its second derivative. Where it is high, a long step overshoots the minimum, and where it is low, a short step gets nowhere. For one cell it is
+# $Q\, \sigma(s)\, (1 - \sigma(s))$. We add this up over a word's row:
+#
+# $$\kappa_w = \sum_c Q_{wc}\, \sigma(s_{wc})\, \big(1 - \sigma(s_{wc})\big).$$
+
+
+# %%
+def curvature(w):
+    _, Q_w, sigma_w = row_of(w)
+    return np.sum(Q_w * sigma_w * (1 - sigma_w))
+
+
+ranks = np.geomspace(1, len(W), 6).astype(int) - 1
+pd.DataFrame({counts.words[w]: [n[w], curvature(w)] for w in ranks}, ["n_w", "curvature"]).round()
+
+# %% [markdown]
+# The curvature grows with the word's count, so no single learning rate suits both common and rare words. Newton's method solves this by dividing the gradient by the matrix of second derivatives.
+# We use a cheap approximation to that matrix, which is called a **preconditioner**:
+#
+# $$W_w \leftarrow W_w - \eta\, H_w^{-1}\, \frac{\partial O_\lambda}{\partial W_w}, \qquad H_w = \kappa_w\, B + (\lambda + 8 \gamma \deg_w)\, I.$$
+#
+# The gradient is the sampled one. $B$ is one $d \times d$ matrix for all the words, a weighted mean of the outer products $C_c^\top C_c$. The last term is the curvature of the two penalties, in which
+# $\deg_w$ is the word's degree. (Chapter 4 gives $4 \deg_w$, and we double it because both ends of a link move at once.) The library also limits the length of a step, and lowers $\eta$ in the second half of training.
+#
+# One such step on all of $W$ and one on all of $C$ make a **sweep**. The default is 14 sweeps.
+#
+# ### Does it solve the same problem?
+#
+# We take 200 common, well-linked words, few enough for the exact solver, and let the quick solver sample only about half of the contexts.
+
+# %%
+rows = np.sort(np.argsort(-S[:3000, :3000].sum(axis=1), kind="stable")[:200])
+few = Counts([counts.words[i] for i in rows], counts.matrix[rows][:, rows])
+S_few, rounds = S[rows][:, rows].toarray(), shared.SIZE.exact_rounds
+
+same = {"dim": 8, "gamma": 1, "l2": 15, "context_power": 1}
+slow = KbEMF(**same, solver="exact", sweeps=rounds).fit(few, S_few)
+quick = KbEMF(**same, samples=100, sweeps=2 * rounds).fit(few, S_few)
+
+# %% [markdown]
+# Our own `objective_l2` is the judge. It reads `X`, `Q` and `L`, so we set those to the new problem.
+
+# %%
+X, L = few.matrix.toarray().astype(float), 2 * (np.diag(S_few.sum(axis=1)) - S_few)
+Q = X + k * np.outer(X.sum(axis=1), X.sum(axis=0)) / X.sum()
+reached = [objective_l2(fit.W_, fit.C_, gamma=1, l2=15) for fit in (slow, quick)]
+print("exact solver {:,.0f}, sampling solver {:,.0f}".format(*reached))
+
+# %% jupyter={"source_hidden": true}
+# Figure: the two terms during training
+say(f"""The two differ by {abs(reached[1] / reached[0] - 1):.3%}, though a sweep is one step on each matrix and a round of the exact solver is up to 30.
+The next figure follows a whole vocabulary through training. It was recorded on Wikipedia, by `make results ONLY=kbemf_loss`, with the loss measured on a fixed sample of rows.
+Remember that a link can become shorter merely because all of $W$ has shrunk.""")
+show_recorded("kbemf_loss")
+
+# %% [markdown]
+# ## How much weight should the lexicon have?
+#
+# The paper says that too small a $\gamma$ wastes the lexicon, and that too large a $\gamma$ harms the vectors' general use. We fit the book's corpus with six values.
 
 # %%
 fits = {g: fitting.fit_vectors(shared.kbemf(gamma=g), counts, S) for g in (0, 0.3, 1, 3, 10, 30)}
@@ -233,105 +489,137 @@ def nearest(gamma, word):
     return ", ".join(other for other, _ in fits[gamma].vectors_.most_similar(word, 6))
 
 
-words = shared.known("happy cheap doctor car apple")
+words = shared.known("happy big doctor car")
 pd.DataFrame({f"γ = {g}": [nearest(g, word) for word in words] for g in (0, 3)}, words)
 
 # %% [markdown]
-# ## How much dictionary?
-#
-# The paper says that too small a $\gamma$ wastes the dictionary, and too large a one harms the
-# vectors. The constraint acts on $W$ alone, so we score $W$ as well as our usual $W + C$, both centred.
+# A few lists of neighbours prove little, so we turn to the benchmarks. The penalty acts on $W$ alone, so we score $W$ as well as our usual $W + C$. Both are centred, by subtracting the mean vector.
 
 # %%
 both = {g: fit.vectors_ for g, fit in fits.items()}
 only_W = {g: WordVectors(counts.words, fit.W_ - fit.W_.mean(axis=0)) for g, fit in fits.items()}
-sweep = {"W + C": shared.scores(both), "W": shared.scores(only_W)}
+scores = {"W + C": shared.scores(both), "W": shared.scores(only_W)}
 
-# %%
-pairs = shared.pairs(
-    S, "car-automobile happy-glad big-large doctor-physician dog-animal coffee-cup ship-sea"
-)
+# %% jupyter={"source_hidden": true}
+# Explorer: γ
+wanted = "car-automobile happy-glad big-large doctor-physician dog-animal coffee-cup ship-sea"
 explore(
     "gamma",
-    partial(word_views.pull, only_W, sweep["W"], pairs),
-    "Drag γ. Linked words pull together in $W$, and the scores rise, then fall.",
+    partial(lexicon_views.pull, only_W, scores["W"], lexicon_views.pairs(S, wanted)),
+    """Predict what each benchmark will do, then drag γ. The left panel shows the cosines of some pairs in $W$, and the right panel shows how far each score has moved from plain EMF's.""",
     gamma=slider("γ", list(fits), 1),
 )
 
-# %%
+# %% jupyter={"source_hidden": true}
+# Figure: the scores against γ
 show(
-    plots.gamma_sweep(sweep),
+    lexicon_views.gamma_sweep(scores),
     "gamma_sweep",
-    "Benchmark scores against γ, from one run each. The first point of each line is plain EMF.",
+    "Benchmark scores against γ, from one seed. The first point of each line is plain EMF.",
+)
+for matrix, table in scores.items():
+    changes = ", ".join(f"{name.split()[0]} by {s[1] - s[0]:+.1f}" for name, s in table.items())
+    say(f"With ${matrix}$, going from γ = 0 to γ = 1 changes {changes}.")
+
+# %% [markdown]
+# On the default corpus, only SimLex clearly rises before it falls. It asks whether two words are *similar*, which is what WordNet records. WS353 also rewards words that are merely *related*, such as
+# *coffee* and *cup*, and it gains little or nothing. With a large $\gamma$ every score falls, as the paper says. $W$ gains more on SimLex than $W + C$ does, and loses more on the other two.
+#
+# We do not pick the best $\gamma$ from these curves and quote its score, since that would be tuning on the test. The library's default is $\gamma = 1$.
+#
+# ## Does the gain reach pairs that WordNet does not link?
+#
+# WordNet links many of the very pairs that SimLex asks about, and people rate most of those as similar. A model can therefore gain just by raising the cosines of the linked pairs, with no better
+# knowledge of any other pair. To tell, we score the linked and the unlinked pairs separately, with the paired bootstrap of chapter 3.
+#
+# We compare the result with a run that was recorded on Wikipedia (`make results ONLY=gamma`, three seeds). That run centres its vectors on the average *token*, a mean in which each word counts as often
+# as it occurs. So far we have centred on the average *word*, and now we score our fits in both ways.
+
+# %% jupyter={"source_hidden": true}
+# Figure: linked and unlinked pairs
+live = kbemf_curves.simlex_gains(fits[0], fits[1], S, shared.corpus().frequencies[: len(W)])
+gains = lexicon_views.beside_wikipedia(live, gamma=1)
+show(
+    plots.forest(gains, "run", "matrix", "over_emf", "gain of γ = 1 over EMF (points)"),
+    "linked_and_unlinked",
+    "KbEMF's gain on SimLex, with paired 95% intervals over the test's pairs. The book's corpus has one seed, and its intervals do not include the variation between seeds.",
 )
 
-# %%
-for matrix, scores in sweep.items():
-    changes = ", ".join(f"{name.split()[0]} by {s[1] - s[0]:+.1f}" for name, s in scores.items())
-    say(f"- With ${matrix}$, going from γ = 0 to γ = 1 changes {changes}.")
-
 # %% [markdown]
-# So the dictionary is a trade, not a gift: what it adds to *similarity* it can take from *relatedness*, and
-# $W$ feels both more than $W + C$ does. Past some point every score falls, as the paper says.
-#
-# Two cautions. Picking the best $\gamma$ from these curves and quoting its score would be tuning
-# on the test. And WordNet links many of the very pairs that SimLex asks about, so a gain may be
-# the dictionary showing through, not better vectors in general. We can look, at $W$.
+# Here are the numbers of the right-hand panel.
 
 # %%
-kbemf_curves.linked_and_unlinked({f"γ = {g}": only_W[g] for g in (0, 1, 10)}, S)
+lexicon_views.gain_table(gains, "SimLex, unlinked")
 
 # %% [markdown]
-# The gain *within* each column can be smaller than the gain on the whole test. The rest comes from lifting
-# the linked pairs, which people mostly rate as similar, above the others: that part is the dictionary showing
-# through. A gain in the second column is the constraint reaching pairs that it was never told about.
-# Chapter 13 repeats this on Wikipedia with intervals, and chapter 6 builds a better constraint.
+# On the whole of SimLex, the lexicon helps on both corpora. On the unlinked pairs the two seem to disagree, with a gain on the default corpus and a loss on Wikipedia. The table lets us say three things.
 #
+# - **Part of the difference is the centring.** When we centre as the recorded run does, the gain on the default corpus shrinks, and its intervals include zero.
+# - **The loss is clear only for $W$.** For $W + C$, the interval on Wikipedia includes zero too.
+# - **The rest is unexplained.** The runs also differ in their text, their vocabulary and their seeds, and we have not separated these.
+#
+# So KbEMF's gain on the pairs that it was not told about is small at best, and does not carry over from one corpus to the other. Nor does it clearly improve the order within the linked pairs. The gain on the whole test is larger than the gain within
+# either part, so much of it comes from raising the linked pairs, as a group, above the others. Chapter 6 asks why the gain is so small, and finds methods that do better.
+
+# %% [markdown]
 # ## Summary
 #
-# - The printed equations need four corrections, and the objective needs an L2 term to have a minimum.
-# - Sampling the empty cells and scaling each word's step reach the same objective in a few sweeps.
-# - $\gamma$ trades the counts against the dictionary, and the benchmarks disagree on where to stop.
+# - KbEMF minimises the EMF loss plus $\gamma$ times the lexicon's penalty, by gradient steps on $W$ and on $C$ in turn.
+# - The printed equations need four corrections. The published objective has no minimum, and L2 regularisation gives it one.
+# - A weighted sample of the empty cells gives an unbiased gradient. With a step size for each word, a whole vocabulary trains in a few sweeps.
+# - A moderate $\gamma$ raises SimLex, largely by raising the pairs that WordNet links. A large $\gamma$ loses that gain, and harms the other benchmarks.
 #
 # ## Exercises
 #
-# **1. On paper.** With the L2 term, which $\varepsilon$ minimises $O(\varepsilon W, C/\varepsilon)$?
+# **1. On paper.** Show that $O$ is not convex in $W$ and $C$ together. Start by comparing $(W, C)$ with $(-W, -C)$.
 #
 # <details><summary>Answer</summary>
 #
-# Only $\varepsilon^2(\gamma R + \frac{\lambda}{2}\lVert W \rVert^2) + \varepsilon^{-2}\frac{\lambda}{2}\lVert C \rVert^2$ varies. It is least at
-# $\varepsilon^4 = \lambda \lVert C \rVert^2 / (2\gamma R + \lambda \lVert W \rVert^2)$. So a large $\gamma$ still shrinks $W$ against $C$, which is one reason why
-# $W + C$ suffers less from it than $W$.
+# The two points have the same scores and the same penalty. If $O$ were convex, their midpoint, where every vector is zero, would be at least as good as they are. For trained vectors it is far worse.
 #
 # </details>
 #
-# **2. On paper.** Show that $O$ is not convex in $W$ and $C$ together.
+# **2. On paper.** Which $\varepsilon$ minimises $O_\lambda(\varepsilon W, C/\varepsilon)$? What does that imply for the sizes of $W$ and $C$ at the minimum?
 #
 # <details><summary>Answer</summary>
 #
-# $(W, C)$ and $(-W, -C)$ have the same value. If $O$ were convex, their midpoint, where every vector is zero,
-# would be at least as good. For trained vectors it is far worse.
+# Only $\varepsilon^2 (\gamma R + \frac{\lambda}{2}\lVert W \rVert^2) + \varepsilon^{-2}\, \frac{\lambda}{2}\lVert C \rVert^2$ varies, and it is least at
+# $\varepsilon^4 = \lambda \lVert C \rVert^2 / (2\gamma R + \lambda \lVert W \rVert^2)$. At the minimum the best $\varepsilon$ is 1, so $\lVert C \rVert^2 = \lVert W \rVert^2 + 2\gamma R / \lambda$.
+# A large $\gamma$ still makes $W$ smaller than $C$, which is one reason why $W + C$ feels the lexicon less than $W$ does.
 #
 # </details>
 #
-# **3. In code.** The fits above were made with the L2 term. Does a large $\gamma$ shrink $W$ against $C$, as exercise 1 says?
+# **3. In code.** Test the last claim on the six fits of the whole corpus. Does a large $\gamma$ shrink $W$ against $C$?
 #
 # <details><summary>Answer</summary>
 #
 # ```python
-# ratios = {g: np.linalg.norm(fit.W_) / np.linalg.norm(fit.C_) for g, fit in fits.items()}
-# print(pd.Series(ratios).rename_axis("γ").round(2))
-# assert ratios[30] < ratios[0]
+# sizes = {g: np.linalg.norm(fit.W_) / np.linalg.norm(fit.C_) for g, fit in fits.items()}
+# print(pd.Series(sizes).rename_axis("γ").round(2))
+# assert sizes[30] < sizes[0]
 # ```
 #
 # </details>
 #
-# **4. Open.** Repeat the sweep with `wordnet_lexicon(counts.words, ["synonym"])`. Is the best $\gamma$ larger or
-# smaller than before, and why might that be?
+# **4. In code.** For independent draws, the expected squared error of $\hat g$ is the sum of $\lVert t_c \rVert^2 (1 - \pi_c) / \pi_c$ over the empty cells. Check this against `estimate`.
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# predicted = np.sum(terms[empty] ** 2, axis=1) @ ((1 - pi) / pi)[empty]
+# observed = np.mean([np.sum((estimate(1 / pi) - terms.sum(axis=0)) ** 2) for _ in range(2000)])
+# assert np.isclose(observed, predicted, rtol=0.2)
+# ```
+#
+# A large term with a small $\pi_c$ makes the estimate noisy, which is why we draw common contexts more often.
+#
+# </details>
+#
+# **5. Open.** Repeat the six fits with synonyms alone, from `wordnet_lexicon(counts.words, ["synonym"])`. Is the best $\gamma$ for SimLex larger or smaller than before, and why might that be?
 #
 # <details><summary>A start</summary>
 #
-# The pull on a word is $\gamma$ times its number of links, and synonyms are a small part of all the links.
-# They are also the ones least likely to be wrong.
+# The pull on a word is proportional to $\gamma$ times its degree, and synonyms are a small part of all the links. They are also the links most likely to join words that people rate as similar.
+# Choose $\gamma$ on one half of the pairs, and report the other half.
 #
 # </details>

@@ -1,6 +1,5 @@
 """The book's plots, in one style, so that a cell shows only the idea."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
@@ -8,10 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.decomposition import PCA
 
 from lexsense.plotting.drift import COLOURS, FONTS
-from lexsense.plotting.label_placement import spread_labels
 
 matplotlib.rcParams.update({
     "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
@@ -69,19 +66,6 @@ def lines(tables: dict[str, pd.DataFrame], log: str = "", marker: str = "") -> F
     return figure
 
 
-def gamma_sweep(tables: dict[str, pd.DataFrame]) -> Figure:
-    """A panel for each benchmark and a line for each table. γ = 0 is the first tick."""
-    first = next(iter(tables.values()))
-    figure, row = panels(first.shape[1], width=11, height=3.5)
-    for axes, name in zip(row, first):
-        table = pd.DataFrame({label: scores[name].to_numpy() for label, scores in tables.items()})
-        measure = "accuracy (%)" if name.startswith("analogies") else "Spearman's ρ × 100"
-        _draw_lines(axes, table, measure, "", "o")
-        axes.set_xticks(range(len(first)), [f"{gamma:g}" for gamma in first.index])
-        axes.set(title=name, xlabel="γ, the lexicon's weight")
-    return figure
-
-
 def heat_map(table: pd.DataFrame, unit: str, *, every: int = 1, numbers: bool = False) -> Figure:
     """Cells that are not finite are grey. One label stands for `every` rows and columns."""
     height, width = (size / every for size in table.shape)
@@ -116,33 +100,6 @@ def scatter(x: np.ndarray, y: np.ndarray, xlabel: str, ylabel: str) -> Figure:
     axes.scatter(x, y, s=4, alpha=0.3, linewidths=0, rasterized=True)
     axes.axline((0, 0), slope=1, color="black", lw=1, linestyle="--")
     axes.set(xlabel=xlabel, ylabel=ylabel)
-    return figure
-
-
-def _label(figure: Figure, axes: Axes, words: Sequence[str], points: np.ndarray) -> None:
-    axes.margins(0.12)
-    figure.draw_without_rendering()
-    spread_labels(axes, [axes.text(x, y, word) for word, (x, y) in zip(words, points)])
-
-
-def moves(words: Sequence[str], path: np.ndarray, S: np.ndarray) -> Figure:
-    """Each word's `path` (moments, words, dimensions), with the links between starting points."""
-    pca = PCA(2).fit(path[0])
-    tracks = np.stack([pca.transform(moment) for moment in path], axis=1)
-    figure, (axes,) = panels(width=7, height=4.8)
-    for link in zip(*np.nonzero(np.triu(S))):
-        axes.plot(*tracks[list(link), 0].T, color="0.75", lw=1, linestyle=":", zorder=0)
-    for track in tracks:
-        axes.plot(*track.T, color=COLOURS[0], lw=1.2)
-    axes.scatter(*tracks[:, 0].T, facecolor="white", edgecolor=COLOURS[0], zorder=3, label="before")
-    axes.scatter(*tracks[:, -1].T, s=14, color=COLOURS[1], zorder=4, label="after")
-    x, y = (
-        f"component {i + 1} ({r:.0%} of variance)"
-        for i, r in enumerate(pca.explained_variance_ratio_)
-    )
-    axes.set(xlabel=x, ylabel=y)
-    figure.legend(loc="outside upper right", ncols=2)
-    _label(figure, axes, words, tracks[:, 0])
     return figure
 
 

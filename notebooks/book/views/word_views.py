@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy import sparse
 
 from book.plots import fixed_panels
 from lexsense import LexsenseError, WordVectors, tokenize
@@ -51,38 +50,6 @@ def cell_loss(X: float, N: float) -> Figure:
     wish = f"log(X/N) = {np.log(X / N):z.1f}" if X else "−∞"
     axes.set(xlabel="score s", ylabel="loss above its minimum", title=f"This cell wants {wish}")
     axes.set(xlim=(-6, 6), ylim=(0, 6), xticks=[-6, -3, 0, 3, 6], yticks=[0, 3, 6])
-    return figure
-
-
-def fan(vectors: WordVectors, links: dict[str, sparse.csr_array], word: str, **on: bool) -> Figure:
-    """The commonest words that each relation links to `word`, and the links among them."""
-    centre, chosen = vectors.row(word.strip()), [name for name in links if on[name]]
-    figure, (axes,) = fixed_panels(1, 8, 4.4, left=0, right=1, bottom=0.01, top=0.92)
-    kinds: dict[int, str] = {}
-    for name in chosen:
-        fresh = [row for row in links[name][[centre]].indices if row not in kinds]
-        kinds |= dict.fromkeys(sorted(fresh)[:7], name)
-    rows, half = list(kinds), -(-len(kinds) // 2)
-    y = np.resize(np.linspace(1, -1, half + 2)[1:-1], len(rows))
-    x = np.where(np.arange(len(rows)) < half, -1, 1) * np.sqrt(1 - 0.6 * y**2)
-    among = sum(
-        (links[name][rows][:, rows].toarray() for name in chosen), np.zeros((len(rows),) * 2)
-    )
-    for pair in np.argwhere(np.triu(among)):
-        axes.plot(x[pair], y[pair], color="0.88", lw=0.7, zorder=0)
-    for row, at in zip(rows, zip(x, y)):
-        colour = COLOURS[list(links).index(kinds[row])]
-        axes.plot([0, at[0]], [0, at[1]], "o-", color=colour, lw=1.2, ms=4)
-        side = "left" if at[0] > 0 else "right"
-        label = f" {vectors.words[row]} ({kinds[row]}) "
-        axes.text(*at, label, ha=side, va="center", color=colour)
-    box = {"facecolor": "white", "boxstyle": "round"}
-    axes.text(0, 0, vectors.words[centre], ha="center", va="center", weight="bold", bbox=box)
-    degree = len({row for name in chosen for row in links[name][[centre]].indices})
-    axes.set(
-        xlim=(-2.1, 2.1), ylim=(-1, 1), title=f"{degree} links, of which {len(rows)} are shown"
-    )
-    axes.axis("off")
     return figure
 
 

@@ -1,12 +1,15 @@
-"""Measurements for chapter 5 that are too long for a cell."""
+"""Measurements of KbEMF: its two terms during training, and where its gain on SimLex lies."""
+
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lexsense import Counts, KbEMF, WordVectors, read_pairs, score_pairs
-from lexsense.evaluation.datasets import bundled
+from lexsense import Counts, KbEMF, WordVectors
+from research import bootstrap
 from research.cache import cached_arrays
+from research.datasets import word_benchmarks
 
 SAMPLED_ROWS = 300
 
@@ -33,17 +36,28 @@ def loss_curve(estimator: KbEMF, counts: Counts, S: sparse.csr_array) -> pd.Data
     return pd.DataFrame(points, sweeps, ["EMF loss per count", "mean squared length of a link"])
 
 
-def linked_and_unlinked(models: dict[str, WordVectors], S: sparse.csr_array) -> pd.DataFrame:
-    """SimLex, scored apart on the pairs that S links and on those that it does not."""
-    words = next(iter(models.values()))
-    parts: dict[str, list] = {"linked": [], "not linked": []}
-    for a, b, rating in read_pairs(bundled("SimLex")):
-        if a in words and b in words:
-            parts["linked" if S[words.row(a), words.row(b)] else "not linked"].append(
-                (a, b, rating)
+def simlex_gains(
+    emf: KbEMF, kbemf: KbEMF, S: sparse.csr_array, frequencies: np.ndarray
+) -> pd.DataFrame:
+    """One fit's gain over another on SimLex, on the pairs that S links, and on the others."""
+    words, rows = emf.vectors_, []
+    linked = np.array([
+        a in words and b in words and S[words.row(a), words.row(b)] > 0
+        for a, b, _ in word_benchmarks.pairs("SimLex")
+    ])  # fmt: skip
+    parts = {"SimLex": True, "SimLex, linked": linked, "SimLex, unlinked": ~linked}
+    centres = {"word": None, "token": frequencies}
+    for (centre, weights), matrix in product(centres.items(), ("W", "W+C")):
+        cosines = []
+        for fit in (emf, kbemf):
+            M = fit.W_ if matrix == "W" else fit.W_ + fit.C_
+            centred = WordVectors(words.words, M - np.average(M, axis=0, weights=weights))
+            cosines.append(word_benchmarks.similarities(centred, "SimLex"))
+        for benchmark, chosen in parts.items():
+            before, after = (
+                word_benchmarks.replicates(np.where(chosen, each, np.nan), "SimLex")
+                for each in cosines
             )
-    table = {
-        f"SimLex, {len(pairs)} pairs {name}": [score_pairs(m, pairs).value for m in models.values()]
-        for name, pairs in parts.items()
-    }
-    return pd.DataFrame(table, list(models)).round(1)
+            row = {"centre": centre, "matrix": matrix, "benchmark": benchmark}
+            rows.append(row | bootstrap.columns("over_emf", after - before))
+    return pd.DataFrame(rows)

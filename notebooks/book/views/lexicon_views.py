@@ -1,0 +1,188 @@
+"""The explorers and plots of the chapters on adding a lexicon."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+from scipy import sparse
+from sklearn.decomposition import PCA
+
+from book import plots, shared
+from book.diagrams.canvas import ROLES, Canvas, tint
+from book.results.paper_tables import with_interval
+from lexsense import WordVectors
+from lexsense.plotting.drift import COLOURS
+from lexsense.plotting.label_placement import spread_labels
+from lexsense.vectors.word_vectors import unit
+from research.records import load
+
+# Where each relation's words stand, and what they are to the word in the middle.
+_RELATIONS = {
+    "holonym": (1.6, 0.25, "holonyms: it is part of"),
+    "hypernym": (5, 0.25, "hypernyms: it is a kind of"),
+    "synonym": (8.4, 0.25, "synonyms"),
+    "meronym": (1.6, 3.05, "meronyms: its parts"),
+    "hyponym": (5, 3.05, "hyponyms: kinds of it"),
+    "similar": (8.4, 3.05, "similar adjectives"),
+}
+_KINDS = {"linked": ROLES["lexicon"], "opposed": ROLES["focus"], "not linked": "0.3"}
+
+
+def relations(
+    vectors: WordVectors, neighbours: Callable[..., set[str]], word: str, every_sense: bool
+) -> Figure:
+    """The commonest words in each relation to `word`, with the more general ones above it."""
+    word, canvas = vectors.words[vectors.row(word.strip())], Canvas(10, 4.4)
+    linked: set[str] = set()
+    for relation, (x, y, title) in _RELATIONS.items():
+        found = neighbours(word, relation, None if every_sense else 1)
+        found = sorted((other for other in found if other in vectors), key=vectors.row)
+        linked.update(found)
+        lines = [", ".join(found[at : at + 2]) for at in range(0, min(len(found), 6), 2)]
+        lines += [f"and {len(found) - 6} more"] * (len(found) > 6)
+        canvas.text(x, y, title, "lexicon" if found else "data", small=True, weight="bold")
+        canvas.text(x, y + 0.2, "\n".join(lines) or "none", small=True, va="top", parse_math=False)
+        if found:
+            ends = [(5 + 0.3 * (x - 5), 2.15 + np.sign(y - 2) * 0.28), (5 + 0.8 * (x - 5), 1.45)]
+            ends[1] = ends[1] if y < 2 else (ends[1][0], 2.85)
+            style = "-" if x > 5 else "-|>" if y < 2 else "<|-"
+            canvas.arrow(*ends, "lexicon", arrowstyle=style)
+    frame = {"boxstyle": "round", "fc": tint("focus"), "ec": ROLES["focus"]}
+    canvas.text(5, 2.15, f"{word} ({len(linked)} links)", bbox=frame, parse_math=False)
+    return canvas.figure
+
+
+def moves(words: Sequence[str], path: np.ndarray, S: np.ndarray) -> Figure:
+    """Each word's `path` (moments, words, dimensions), with the links between starting points."""
+    pca = PCA(2).fit(path[0])
+    tracks = np.stack([pca.transform(moment) for moment in path], axis=1)
+    figure, (axes,) = plots.panels(width=7, height=4.8)
+    for link in zip(*np.nonzero(np.triu(S))):
+        axes.plot(*tracks[list(link), 0].T, color=ROLES["lexicon"], lw=1, ls=":", zorder=0)
+    for track in tracks:
+        axes.plot(*track.T, color=COLOURS[0], lw=1.2)
+    axes.scatter(*tracks[:, 0].T, facecolor="white", edgecolor=COLOURS[0], zorder=3, label="before")
+    axes.scatter(*tracks[:, -1].T, s=14, color=COLOURS[1], zorder=4, label="after")
+    x, y = (
+        f"direction {i + 1} ({r:.0%} of the variance)"
+        for i, r in enumerate(pca.explained_variance_ratio_)
+    )
+    axes.set(xlabel=x, ylabel=y)
+    axes.margins(0.12)
+    figure.legend(loc="outside upper right", ncols=2)
+    figure.draw_without_rendering()
+    spread_labels(axes, [axes.text(*at, word) for word, at in zip(words, tracks[:, 0])])
+    return figure
+
+
+def _draw_vectors(axes: Axes, words: Sequence[str], matrix: np.ndarray) -> None:
+    for word, (x, y), colour, marker in zip(words, matrix, COLOURS, "os^Dv"):
+        axes.plot([0, x], [0, y], color=colour, marker=marker, markevery=[1], label=word)
+    axes.set_aspect(1)
+
+
+def arrows(words: Sequence[str], versions: Mapping[str, np.ndarray]) -> Figure:
+    """A panel for each matrix of two-dimensional vectors, all on one scale."""
+    figure, row = plots.panels(len(versions), 10, 3.9, sharex=True, sharey=True)
+    for axes, (title, matrix) in zip(row, versions.items()):
+        _draw_vectors(axes, words, matrix)
+        axes.set(title=title, xlabel="dimension 1")
+    row[0].set_ylabel("dimension 2")
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside right center", fontsize=12)
+    return figure
+
+
+def directions(words: Sequence[str], versions: Mapping[str, np.ndarray]) -> Figure:
+    """A panel for each matrix of two-dimensional vectors, within the unit circle."""
+    figure, row = plots.panels(len(versions), 1.6 + 2.8 * len(versions), 3.2)
+    for axes, (title, matrix) in zip(row, versions.items()):
+        axes.add_patch(Circle((0, 0), 1, fill=False, color="0.8"))
+        _draw_vectors(axes, words, matrix)
+        axes.set(title=title, xlim=(-1.1, 1.1), ylim=(-1.1, 1.1))
+        axes.axis("off")
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside right center", fontsize=12)
+    return figure
+
+
+def no_minimum(excess: pd.DataFrame, ratios: pd.DataFrame) -> Figure:
+    """The objective along (εW, C/ε), and the size of W against C during training."""
+    tables = {"objective at (εW, C/ε), minus the EMF loss": excess, "‖W‖ / ‖C‖": ratios}
+    figure = plots.lines(tables)
+    left, right = figure.axes
+    left.set(xscale="log", yscale="log")
+    for axis in (left.xaxis, left.yaxis):
+        axis.set_major_formatter(plots.PLAIN_NUMBER)
+    right.set_ylim(0, None)
+    return figure
+
+
+def gamma_sweep(tables: dict[str, pd.DataFrame]) -> Figure:
+    """A panel for each benchmark and a line for each table. γ = 0 is the first tick."""
+    first = next(iter(tables.values()))
+    figure, row = plots.panels(first.shape[1], width=10, height=3.4)
+    for axes, name in zip(row, first):
+        for (label, scores), style in zip(tables.items(), ("o-", "s--")):
+            axes.plot(scores[name].to_numpy(), style, ms=4, label=label)
+        measure = "accuracy (%)" if name.startswith("analogies") else "Spearman's ρ × 100"
+        axes.set_xticks(range(len(first)), [f"{gamma:g}" for gamma in first.index])
+        axes.set(title=name, xlabel="γ, the lexicon's weight", ylabel=measure)
+    row[0].legend()
+    return figure
+
+
+def beside_wikipedia(live: pd.DataFrame, gamma: float) -> pd.DataFrame:
+    """The rows of `simlex_gains`, followed by the same gains from the recorded run."""
+    recorded = load("gamma").query("gamma == @gamma and benchmark.str.startswith('SimLex')")
+    runs = {"The book's corpus": live, "Wikipedia": recorded.assign(centre="token")}
+    table = pd.concat(
+        [rows.assign(run=f"{text}, average " + rows["centre"]) for text, rows in runs.items()],
+        ignore_index=True,
+    )
+    return table.assign(panel=table["benchmark"])
+
+
+def gain_table(gains: pd.DataFrame, benchmark: str) -> pd.DataFrame:
+    rows = gains[gains["benchmark"] == benchmark]
+    cells = rows.assign(gain=with_interval(rows, "over_emf"))
+    table = cells.pivot_table("gain", "run", "matrix", "first", sort=False)
+    return table.rename_axis(index="corpus and centre", columns=None)
+
+
+def pairs(S: sparse.csr_array, wanted: str) -> dict[tuple[str, str], str]:
+    """Those of "a-b c-d" that the corpus has, or some stand-in, and how S links each."""
+    vectors, kinds = shared.base_vectors(), {1: "linked", 0: "not linked", -1: "opposed"}
+    found = [pair.split("-") for pair in wanted.split()]
+    found = [pair for pair in found if all(word in vectors for word in pair)]
+    found = found or [shared.known("", 2)]
+    return {(a, b): kinds[np.sign(S[vectors.row(a), vectors.row(b)])] for a, b in found}
+
+
+def pull(
+    fits: dict[float, WordVectors], scores: pd.DataFrame, pairs: dict[tuple, str], gamma: float
+) -> Figure:
+    """Each pair's cosine, beside the scores. `pairs` says what kind each one is."""
+    figure, (left, right) = plots.fixed_panels(2, 10, 3.9, left=0.19, wspace=0.25)
+    for at, ((a, b), kind) in enumerate(pairs.items()):
+        start, now = (unit(fits[g][a]) @ unit(fits[g][b]) for g in (0, gamma))
+        left.plot([start, now], [at, at], "o-", color=_KINDS[kind], markevery=[1])
+        left.plot(start, at, "o", color=_KINDS[kind], fillstyle="none")
+        label = {"ha": "right", "va": "center", "color": _KINDS[kind], "size": 9}
+        left.text(-0.02, at, f"{a}–{b}\n({kind})", transform=left.get_yaxis_transform(), **label)
+    least = min(unit(fit[a]) @ unit(fit[b]) for fit in fits.values() for a, b in pairs)
+    left.set(xlim=(min(0, least) - 0.05, 1.05), ylim=(len(pairs) - 0.5, -0.5), yticks=[])
+    left.set(xlabel="cosine of the pair", title=f"From γ = 0 (hollow) to γ = {gamma:g} (filled)")
+    left.locator_params(axis="x", nbins=4)
+    at = list(fits).index(gamma)
+    for (name, column), colour in zip(scores.items(), COLOURS[3:]):
+        change, label = column.to_numpy() - column.iloc[0], f"{name.split()[0]} {column[gamma]:.1f}"
+        right.plot(change, color=colour, marker="o", markevery=[at], label=label)
+    right.axvline(at, color="0.85", zorder=0)
+    right.axhline(0, color="0.85", zorder=0)
+    right.set_xticks(range(len(fits)), [f"{value:g}" for value in fits])
+    right.set(xlabel="γ", ylabel="change in score (points)", title="The benchmarks")
+    right.locator_params(axis="y", nbins=4)
+    right.legend(loc="best")
+    return figure

@@ -13,211 +13,430 @@
 # ---
 
 # %% [markdown]
-# # 1. From text to counts
+# # 1. From text to word vectors, by counting
 #
-# **How can a machine that only counts find out that two words mean nearly the same?**
+# **How can a program that only counts find out that two words mean nearly the same?**
 #
-# You have never met the word *quince*, but you read "a quince ripens in autumn" and "she baked a
-# quince pie", and you know roughly what it is. It keeps the company that *pear* keeps. This
-# chapter turns "company" into a matrix, and the matrix into one short vector for each word.
+# Suppose that you have never met the word *quince*. You read "a quince ripens in autumn" and "she
+# baked a quince pie", and you conclude that it is something like a pear, because *pear* fits the
+# same sentences. You have used the **distributional hypothesis**: words that occur in similar
+# contexts tend to have similar meanings (Harris 1954).
 #
-# Those vectors have two faults, and the rest of the book is about them. They cannot tell
-# *similar* from merely *related*, which chapters 2 to 5 treat with a dictionary. And they give
-# *apple* one meaning, which chapters 8 to 10 treat with a neural network.
+# This chapter turns that hypothesis into a program. It gives each word a short list of numbers,
+# called a **word vector** or *word embedding*, such that similar words get similar vectors. We do
+# each step on twelve words of text, where you can check it by hand, and then on millions.
+#
+# **You will be able to**
+#
+# - count co-occurrences in a sliding window, and compare words by cosine similarity;
+# - correct the counts for frequency, with subsampling and pointwise mutual information;
+# - compress them into short vectors with the singular value decomposition;
+# - say what such vectors capture, and what they miss.
+#
+# **You need** Python with NumPy, matrix products and logarithms.
+#
+# **Time:** about 60 minutes to work through. The first run takes a minute or two.
 
-# %%
+# %% jupyter={"source_hidden": true}
+# The book's helpers for figures and captions
 from functools import partial
 
-import numpy as np
-import pandas as pd
-from sklearn.utils.extmath import randomized_svd
-
-from book import plots, shared
+from book import plots
+from book.diagrams import word_vectors as diagrams
 from book.display import plain, say, show
 from book.explorer import box, explore, slider
 from book.views import word_views
-from lexsense import Corpus, WordVectors, count_pairs, tokenize
-from lexsense.text.cooccurrence import keep_probability
 from lexsense.text.occurrences import Uses
 
+# isort: split
+
+# %%
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from book import shared
+from lexsense import Corpus, WordVectors, count_pairs, tokenize
+from lexsense.text.cooccurrence import keep_probability
+
 # %% [markdown]
-# ## Tokens
+# ## Tokens and the vocabulary
 #
-# A **token** is one occurrence of a word. Ours are runs of letters and digits, in lower case.
-# That is crude: it splits *Apple's* in two, and throws away the capital letter that would have
-# told the company from the fruit. Only the context is left to do that.
+# A **corpus** is a collection of text, and a **token** is one occurrence of a word in it. Our tokens
+# are runs of letters and digits, in lower case. This rule is crude. It splits *Apple's* in two, and it
+# discards the capital letter that would have told the company from the fruit.
 
 # %%
 tokenize("Apple's new café serves apple pie.")
 
 # %% [markdown]
-# ## Windows
-#
-# Two tokens keep company when they stand at most a few places apart, inside a **window**. Cell
-# $X_{wc}$ of the **co-occurrence matrix** counts how often the *context* word $c$ stood near the
-# word $w$. Here is a corpus small enough to count by hand, with a window of one place.
+# The **vocabulary** is the list of the $V$ distinct words that we keep. A word's position in the list
+# is its row in every matrix that follows. Here is a toy corpus of four lines, with its vocabulary.
 
 # %%
-toy = Corpus(["cats chase mice", "dogs chase cats", "cats eat fish", "dogs eat meat"])
-
-
-def toy_counts(window):
-    counts = count_pairs(toy, window=window, min_count=1, subsample=0)
-    return pd.DataFrame(counts.matrix.toarray(), counts.words, counts.words)
-
-
-toy_counts(window=1)
+lines = ["cats chase mice", "dogs chase cats", "cats eat fish", "dogs eat meat"]
+toy = Corpus(lines)
+words = toy.vocabulary()
+row = {word: position for position, word in enumerate(words)}
+row
 
 # %% [markdown]
-# *Cats* and *dogs* never touch, yet their rows are alike: both stand by *chase* and *eat*.
-# **Similar words have similar rows.** Everything that follows rests on that.
+# The simplest vector for a word is its **one-hot vector**, which has a 1 at the word's position and 0
+# elsewhere. It identifies the word and says nothing else: *cats* is exactly as far from *dogs* as
+# from *eat*. To do better, we must look at how the words are used.
 #
-# In a wider window, near words should count for more than far ones. With a window of $m$ places,
-# a pair at distance $t$ adds $(m + 1 - t)/m$. No window crosses the end of a line.
+# ## Counting in a window
+#
+# The **context** of a token is the tokens around it. We take those that are at most $m$ positions
+# away, on either side, and call that stretch the **window**. We slide the window along each line, and
+# pair the word at its centre with each context word.
+
+# %% jupyter={"source_hidden": true}
+# Figure: the sliding window
+show(
+    diagrams.sliding_window(),
+    "sliding_window",
+    """Each token takes its turn as the centre word (orange), and is paired with each context word
+    (grey). A window never crosses the end of a line.""",
+)
+
+# %% [markdown]
+# The **co-occurrence matrix** $X$ collects these pairs. It has a row for each word $w$ and a column for
+# each context word $c$. Near words tell us more than far ones, so a pair at distance $t$ counts for less
+# as $t$ grows:
+#
+# $$X_{wc} = \sum_{\text{pairs } (w,\, c)} \frac{m + 1 - t}{m}.$$
+
 
 # %%
-toy_counts(window=2).loc[["cats"]]
+def count(lines, m):
+    X = np.zeros((len(words), len(words)))
+    for tokens in map(tokenize, lines):
+        for i, w in enumerate(tokens):
+            for j in range(max(0, i - m), min(len(tokens), i + m + 1)):
+                if (t := abs(i - j)) > 0:
+                    X[row[w], row[tokens[j]]] += (m + 1 - t) / m
+    return X
+
 
 # %% [markdown]
-# ## A real corpus, and its vocabulary
+# With $m = 1$, each pair of neighbours adds 1. Check the first row against the four lines.
+
+# %%
+X = count(lines, m=1)
+pd.DataFrame(X, words, words).astype(int)
+
+# %% [markdown]
+# *Cats* and *dogs* are never neighbours, yet their rows are alike, because both occur with *chase* and
+# with *eat*. This is the distributional hypothesis in matrix form: similar words have similar rows.
+#
+# The library's `count_pairs` is a compiled version of our loop. We check that the two agree.
+
+# %%
+for m in (1, 2, 5):
+    theirs = count_pairs(toy, window=m, min_count=1, subsample=0)
+    assert np.allclose(count(lines, m), theirs.matrix.toarray())
+
+# %% [markdown]
+# ## Cosine similarity
+#
+# How alike are two rows? A frequent word has large counts everywhere, so the length of a row mostly
+# measures frequency. We therefore compare directions.
+
+# %% jupyter={"source_hidden": true}
+# Figure: rows as arrows
+show(
+    diagrams.cosine(),
+    "cosine",
+    """Four rows of $X$, in the only two columns where they are not zero. The angle between *cats* and
+    *dogs* is small. *Mice* and *fish* share no context, so they are at a right angle.""",
+)
+
+# %% [markdown]
+# The **cosine similarity** of two vectors is the cosine of the angle $\theta$ between them. It is 1 for
+# the same direction, 0 for a right angle, and −1 for opposite directions:
+#
+# $$\cos(u, v) = \frac{u \cdot v}{\lVert u \rVert\, \lVert v \rVert}.$$
+
+
+# %%
+def cosine(u, v):
+    return u @ v / (np.linalg.norm(u) * np.linalg.norm(v))
+
+
+for a, b in [("cats", "dogs"), ("cats", "fish"), ("mice", "fish")]:
+    print(f"{a}, {b}: {cosine(X[row[a]], X[row[b]]):.2f}")
+
+# %% [markdown]
+# ## Pointwise mutual information
+#
+# In real text, the largest counts in almost every row belong to *the* and *of*. A large count may only
+# mean that both words are common, so we compare it with the count that chance would give.
+#
+# Write $n_w$ for the sum of row $w$, $n_c$ for the sum of column $c$, and $T$ for the sum of all cells. A
+# random pair has the word $w$ with probability $n_w / T$, and the context $c$ with probability $n_c / T$.
+# If the two were independent, we would expect $n_w n_c / T$ of the $T$ pairs to be $(w, c)$.
+# **Pointwise mutual information** (PMI) is the logarithm of the observed count divided by this expected
+# count (Church and Hanks 1990):
+#
+# $$\mathrm{PMI}(w, c) = \log \frac{P(w, c)}{P(w)\, P(c)} = \log \frac{X_{wc}\, T}{n_w\, n_c}.$$
+
+# %%
+n_w, n_c, T = X.sum(axis=1), X.sum(axis=0), X.sum()
+with np.errstate(divide="ignore"):  # the logarithm of 0 is −∞
+    PMI = np.log(X * T / np.outer(n_w, n_c))
+pd.DataFrame(PMI, words, words).round(2)
+
+# %% [markdown]
+# PMI is 0 for a pair that occurs as often as chance predicts, and positive for one that occurs more
+# often. *Chase* occurs twice with *cats* and only once with *mice*, yet *mice* has the higher PMI,
+# because it occurs with nothing else.
+#
+# A pair that never occurred gets $-\infty$, although the corpus may simply be too short to contain it.
+# Negative values are unreliable in general, since it takes a great deal of text to show that two words
+# avoid each other. **Positive PMI** (PPMI) replaces them all by zero:
+#
+# $$\mathrm{PPMI}(w, c) = \max(0, \mathrm{PMI}(w, c)).$$
+
+# %%
+PPMI = np.maximum(0, PMI)
+
+# %% [markdown]
+# ## From long rows to short vectors
+#
+# A row of PPMI is already a word vector, but it has $V$ entries, and most of them are zero. Two words
+# whose contexts are similar but not identical, such as *mice* and *fish*, still have a cosine of 0.
+#
+# The **singular value decomposition** (SVD) writes any matrix as a product $U \Sigma Z^\top$. The columns of
+# $U$ are orthonormal, and so are those of $Z$ (which most books call $V$). The diagonal matrix $\Sigma$
+# holds the *singular values*, largest first, and each says how much its pair of columns contributes. If we
+# keep only the first $d$, we get the best approximation of rank $d$ in squared error.
+
+# %% jupyter={"source_hidden": true}
+# Figure: the truncated SVD
+show(
+    diagrams.truncated_svd(),
+    "truncated_svd",
+    "The truncated SVD describes each word by $d$ numbers instead of $V$.",
+)
+
+# %% [markdown]
+# $$\mathrm{PPMI} \approx U_d\, \Sigma_d\, Z_d^\top$$
+#
+# The squared error equals the sum of the squares of the singular values that we dropped.
+
+# %%
+U, sigma, Zt = np.linalg.svd(PPMI)
+d = 2
+approximation = U[:, :d] @ np.diag(sigma[:d]) @ Zt[:d]
+
+assert np.isclose(((PPMI - approximation) ** 2).sum(), (sigma[d:] ** 2).sum())
+pd.DataFrame(approximation, words, words).loc[["mice", "fish"], ["chase", "eat"]].round(2)
+
+# %% [markdown]
+# The corpus never says that mice eat or that fish chase, but the approximation gives both cells a
+# positive value. Two dimensions are too few to memorise the matrix, so words with overlapping contexts
+# have to share them. The model *generalises*.
+#
+# We divide $\Sigma_d$ equally between the words and the contexts, and take as word vectors the rows of
+#
+# $$W = U_d \sqrt{\Sigma_d}.$$
+
+# %%
+W = U[:, :d] * np.sqrt(sigma[:d])
+for a, b in [("mice", "fish"), ("chase", "eat"), ("mice", "eat")]:
+    print(f"{a}, {b}: {cosine(W[row[a]], W[row[b]]):z.2f}")
+
+# %% [markdown]
+# With two dimensions, the toy's vectors keep just one distinction: nouns point one way, and verbs
+# another. Nobody told the program about either. Real text needs more dimensions, typically 100 to 300.
+#
+# ## A real corpus
 #
 # All chapters read the same corpus. To use Text8 or your own text instead, change `CORPUS` in
-# `research/settings.py` and restart the kernel. Chapter 14 is about your own text.
+# `research/settings.py` and restart the kernel. [Chapter 14](14_your_corpus.ipynb) is about your own text.
+# Every number in this chapter is computed when you run it.
 
 # %%
 corpus = shared.corpus()
 vocabulary = corpus.vocabulary(shared.SIZE.min_count, shared.SIZE.max_words)
 frequencies = corpus.frequencies[: len(vocabulary)]
-say(f"""The corpus is **{plain(shared.CORPUS_NAME)}**: {len(corpus):,} tokens of
-{len(corpus.words):,} distinct words, of which {np.mean(corpus.frequencies == 1):.0%} occur once.
-A row of counts for such a word is noise, so the **vocabulary** keeps the {len(vocabulary):,}
-commonest, with {frequencies[-1]} uses or more. They make up
-{frequencies.sum() / len(corpus):.0%} of the text.""")
+
+# %% jupyter={"source_hidden": true}
+# The size of the corpus
+say(f"""The corpus is **{plain(shared.CORPUS_NAME)}**. It has {len(corpus):,} tokens of
+{len(corpus.words):,} distinct words, and {np.mean(corpus.frequencies == 1):.0%} of those words occur only once.
+A rare word's row is mostly noise, so the vocabulary keeps the {len(vocabulary):,}
+commonest words, which occur at least {frequencies[-1]} times each. They make up
+{frequencies.sum() / len(corpus):.0%} of the tokens.""")
 
 # %% [markdown]
-# ## Subsampling
+# ### Subsampling
 #
-# The other end of the list is a problem too. *The* stands beside everything and says almost
-# nothing. So before counting we drop each token at random, the more readily the commoner its
-# word. A word that makes up a share $f$ of the text is kept with probability
-# $\min(1, \sqrt{\tau/f} + \tau/f)$, for a small threshold $\tau$. Windows then reach over the gaps,
-# to words that matter more.
+# The commonest words are a problem too. They fill most of each window, and say little about their
+# neighbours. **Subsampling** deletes tokens at random before we count, and deletes common words more
+# often (Mikolov et al. 2013b). A window then reaches across the gaps to more informative words. If a word
+# makes up a share $f$ of the text, we keep each of its tokens with the probability
+#
+# $$p_{\text{keep}} = \min\left(1,\ \sqrt{\tau / f} + \tau / f\right).$$
+#
+# The threshold $\tau$ is $3 \times 10^{-5}$. The library raises it for a small corpus, which has fewer tokens to spare.
 
 # %%
-kept = frequencies * keep_probability(frequencies)
-ranks = pd.RangeIndex(1, len(kept) + 1, name="rank of the word")
-uses = pd.DataFrame({"in the text": frequencies, "after subsampling": kept}, ranks)
+f = frequencies / frequencies.sum()
+tau = max(3e-5, 300 / frequencies.sum())
+p_keep = np.minimum(1, np.sqrt(tau / f) + tau / f)
+
+assert np.allclose(p_keep, keep_probability(frequencies))
+
+# %% jupyter={"source_hidden": true}
+# Figure: frequency against rank
+ranks = pd.RangeIndex(1, len(f) + 1, name="rank of the word (1 is the commonest)")
+uses = pd.DataFrame({"in the text": frequencies, "after subsampling": frequencies * p_keep}, ranks)
 show(
-    plots.lines({"uses": uses}, log="xy"),
+    plots.lines({"tokens": uses}, log="xy"),
     "subsampling",
-    f"""Frequency falls roughly as 1/rank (Zipf's law). Subsampling flattens the head and leaves
-    the tail alone; it keeps {kept.sum() / frequencies.sum():.0%} of the tokens.""",
+    f"""A word's frequency is roughly proportional to 1/rank, which is called *Zipf's law*. Subsampling keeps
+    {p_keep[0]:.1%} of the tokens of *{plain(vocabulary[0])}*, every token of a rare word, and {f @ p_keep:.0%} of the text.""",
 )
+
+# %% [markdown]
+# ### Counts and PMI
+#
+# `shared.counts()` calls `count_pairs` on the corpus, with subsampling and a window of $m = 5$. It returns a
+# *sparse* matrix, which stores only the cells that are not zero.
 
 # %%
 counts = shared.counts()
-X = counts.matrix
-say(f"With a window of 5, only {X.nnz / X.shape[0] ** 2:.1%} of the cells of $X$ are not zero.")
+counts
 
 # %% [markdown]
-# ## From counts to surprise
-#
-# A large count may only mean that both words are common. Write $n_w$ and $n_c$ for the sums of
-# row $w$ and column $c$, and $T$ for the sum of all cells. If words fell independently, we would
-# expect $n_w n_c / T$ meetings. **Pointwise mutual information** compares what we saw with that:
-#
-# $$\mathrm{PMI}(w, c) = \log \frac{X_{wc}\, T}{n_w\, n_c}.$$
-#
-# It is zero for chance, positive for attraction, and $-\infty$ for a pair that never met.
+# PPMI is zero wherever the count is zero, so we apply the formula to the stored cells alone. On the toy
+# corpus, this must give the matrix that we computed above.
+
 
 # %%
-n = X.sum(axis=1)
-PMI = X.copy()
-PMI.data = np.log(X.data * n.sum() / (np.repeat(n, np.diff(X.indptr)) * n[X.indices]))
+def sparse_ppmi(X):
+    cells, n_w, n_c = X.tocoo(), X.sum(axis=1), X.sum(axis=0)
+    pmi = np.log(cells.data * n_w.sum() / (n_w[cells.row] * n_c[cells.col]))
+    return sparse.csr_array((pmi, (cells.row, cells.col)), X.shape).maximum(0)
 
-# %%
+
+assert np.allclose(sparse_ppmi(sparse.csr_array(X)).toarray(), PPMI)
+real_ppmi = sparse_ppmi(counts.matrix)
+
+# %% jupyter={"source_hidden": true}
+# Figure: a few cells of PPMI
 rows = shared.known("apple wine bank ship", 2)
 columns = shared.known("the of tree juice drink computer money river sea", 4)
-cells = np.ix_(*([counts.words.index(word) for word in words] for words in (rows, columns)))
-table = pd.DataFrame(PMI[cells].toarray(), rows, columns).where(X[cells].toarray() > 0)
+cells = np.ix_(*([counts.words.index(word) for word in side] for side in (rows, columns)))
+table = pd.DataFrame(real_ppmi[cells].toarray(), rows, columns)
+table = table.where(counts.matrix[cells].toarray() > 0).rename_axis(index="word", columns="context")
 show(
-    plots.heat_map(table.rename_axis(index="word", columns="context"), "PMI", numbers=True),
+    plots.heat_map(table, "PPMI", numbers=True),
     "pmi",
-    "Very common contexts stay near 0, and telling ones stand out. Grey pairs never met.",
+    f"""Very common contexts have a PPMI near 0, and informative ones stand out. The grey pairs never
+    occurred, like {1 - counts.matrix.nnz / len(vocabulary) ** 2:.1%} of all pairs.""",
 )
 
 # %% [markdown]
-# ## From long rows to short vectors
+# ### The vectors
 #
-# The grey cells are the trouble: a pair may never meet just because the corpus is short. The usual
-# remedy has two steps. First, replace every negative PMI by zero, which gives *positive* PMI.
-# Second, keep only the $d$ strongest directions of that matrix, by a singular value
-# decomposition $\mathrm{PPMI} \approx U \Sigma V^\top$. With so few directions, words with
-# overlapping company are forced to share them, and that fills in the gaps. The rows of
-# $U\sqrt{\Sigma}$ are our first word vectors.
+# A full SVD of so large a matrix would be slow, so we use a randomised algorithm that approximates only the
+# first $d$ singular values. `WordVectors` keeps the words together with their matrix.
 
 # %%
-PMI.data = np.maximum(PMI.data, 0)
-PMI.eliminate_zeros()
-U, sigma, _ = randomized_svd(PMI, shared.SIZE.dim, n_iter=3, random_state=0)
+U, sigma, Zt = randomized_svd(real_ppmi, shared.SIZE.dim, n_iter=3, random_state=0)
 svd = WordVectors(counts.words, U * np.sqrt(sigma))
+svd
 
 # %% [markdown]
-# Two words are near when the **cosine** of the angle between their vectors is near 1.
+# A word's **nearest neighbours** are the words whose vectors have the highest cosine with its own.
+# (`shared.known` leaves out any word that the corpus lacks.)
 
 # %%
-for word in shared.known("wine ship good apple"):
-    print(f"{word:>8}:", *(other for other, _ in svd.most_similar(word, 8)))
+for word in shared.known("wine ship good increase apple"):
+    neighbours = svd.most_similar(word, 8)
+    assert np.isclose(neighbours[0][1], cosine(svd[word], svd[neighbours[0][0]]))
+    print(f"{word:>8}:", *(other for other, _ in neighbours))
 
 # %% [markdown]
-# All of this depends on the window. Here is the company that one word keeps, before any subsampling.
+# All of this depends on the size of the window, which decides what kind of context we see.
 
-# %%
+# %% jupyter={"source_hidden": true}
+# Explorer: one word's contexts
 explore(
-    "company",
-    partial(word_views.company, Uses.in_corpus(corpus, counts.words), svd),
-    """Type a word, and widen the window. The commonest contexts hardly depend on the word. PMI finds its
-    fixed phrases in a narrow window, and its topic in a wide one.""",
+    "contexts",
+    partial(word_views.word_contexts, Uses.in_corpus(corpus, counts.words), svd),
+    """Type a word, and widen the window. These counts are taken before subsampling. The commonest contexts
+    hardly depend on the word. PMI finds fixed phrases in a narrow window, and the topic in a wide one.""",
     word=box("Word", shared.known("wine apple bank", 2)),
     window=slider("Window", [1, 2, 5, 10, 20], 2),
 )
 
 # %% [markdown]
-# ## Measuring them
+# ## How good are the vectors?
 #
-# It is easy to find a word whose neighbours look good, so we use three fixed tests throughout.
+# It is easy to find a few words whose neighbours look good, so the book uses three fixed **benchmarks**:
+# public test sets with known answers.
 #
-# - **WS353** (Finkelstein et al. 2002): people rated how *related* pairs of words are. We report
-#   the rank correlation between their ratings and our cosines, times 100.
-# - **SimLex** (Hill et al. 2015): the same, but people rated how *similar* the words are. *Coffee*
-#   and *cup* are related and not similar.
-# - **Analogies** (Mikolov et al. 2013a): *man* is to *king* as *woman* is to what? We answer with
-#   the word nearest to *king* − *man* + *woman*, and report the percentage right.
+# - In **WS353** (Finkelstein et al. 2002), people rated how *related* pairs of words are. We report
+#   the rank correlation between their ratings and our cosines, times 100. Random vectors score about 0.
+# - In **SimLex** (Hill et al. 2015), people rated how *similar* the words are, and we score it in the same way.
+#   *Coffee* and *cup* are related, but they are not similar.
+# - The **analogies** (Mikolov et al. 2013a) ask questions such as "*man* is to *king* as *woman* is to
+#   what?". We answer with the word nearest to *king* − *man* + *woman*, and report the percentage right.
 #
-# Items with a word outside the vocabulary are left out, so each score states the share it covers.
-# Compare two scores only when that share is the same. Chapter 3 looks inside these tests.
+# An item with a word outside the vocabulary is left out, so each score states the share that it covers.
+# [Chapter 3](03_evaluation.ipynb) builds these metrics. Here we use them to ask what PPMI contributed, by
+# comparing it with the SVD of the counts themselves.
 
 # %%
-shared.scores({"SVD of positive PMI": svd})
+U, sigma, Zt = randomized_svd(counts.matrix, shared.SIZE.dim, n_iter=3, random_state=0)
+raw = WordVectors(counts.words, U * np.sqrt(sigma))
+shared.scores({"SVD of the counts": raw, "SVD of PPMI": svd})
 
 # %% [markdown]
-# SimLex is much the harder of the two ratings. Company reveals what a word is *about*; it hardly
-# separates *good* from *bad*, which fit the same sentences. Chapter 4 brings in a dictionary for that.
+# On the default corpus PPMI scores higher on all three, and both models find SimLex much harder than WS353.
 #
+# ## What these vectors miss
+#
+# The rest of the book is about two limits of the distributional hypothesis.
+#
+# First, contexts reveal what a word is about, but they hardly separate *similar* from merely *related*. Even
+# opposites fit the same sentences, so their vectors are close:
+
+# %%
+for pair in ["increase decrease", "increase rise", "good bad", "good excellent"]:
+    if all(word in svd for word in pair.split()):
+        print(f"{pair}: {cosine(*(svd[word] for word in pair.split())):.2f}")
+
+# %% [markdown]
+# Chapters 4 to 6 add a dictionary's knowledge to the counts. Second, each word has only one vector, so
+# the fruit and the company called *apple* have to share it. If the corpus uses both meanings, the word's
+# neighbours are a mixture of the two. Chapters 7 to 12 give a word several vectors.
+
+# %% [markdown]
 # ## Summary
 #
-# - A word is described by its row of co-occurrence counts.
-# - Subsampling and PMI both discount what is merely frequent.
-# - A low-rank approximation turns long, sparse rows into short vectors.
-# - The SVD trusts a cell seen once as much as a cell seen a thousand times. The next chapter does not.
+# - By the distributional hypothesis, a word can be described by its row of the co-occurrence matrix $X$.
+# - Cosine similarity compares the directions of two vectors, and ignores their lengths.
+# - Subsampling and PMI both discount words that are merely frequent.
+# - The truncated SVD turns long, sparse rows into short vectors, and generalises to pairs that never occurred.
+# - The SVD gives a cell that was seen once the same weight as a cell that was seen a thousand times. The model of
+#   the next chapter weighs each cell by its evidence.
 #
 # ## Exercises
 #
-# **1. On paper.** In the toy corpus with a window of one place, what is PMI(*cats*, *chase*)?
+# **1. On paper.** In the toy corpus with $m = 1$, compute PMI(*cats*, *chase*) from the table of counts. What
+# happens to it if every line of the corpus is repeated ten times?
 #
 # <details><summary>Answer</summary>
 #
-# The cell holds 2, the row sums are 3 and 4, and $T = 16$. So it is $\log(2 \cdot 16 / 12) \approx 0.98$.
+# The cell holds 2, the two sums are 3 and 4, and $T = 16$. So the PMI is $\log(2 \cdot 16 / 12) \approx 0.98$.
+# Repetition multiplies both the numerator and the denominator by 100, and changes nothing. PMI does not
+# record how much evidence it rests on.
 #
 # </details>
 #
@@ -225,34 +444,46 @@ shared.scores({"SVD of positive PMI": svd})
 #
 # <details><summary>Answer</summary>
 #
-# Whenever $c$ is $t$ places from $w$, $w$ is $t$ places from $c$. Counting only the words to the
-# right would break that, and would let the vectors know about word order.
+# Whenever $c$ is $t$ positions from $w$, $w$ is $t$ positions from $c$. Counting only the words to the
+# right would break the symmetry, and would give the vectors some information about word order.
 #
 # </details>
 #
-# **3. In code.** Find the five words nearest to *wine* by the cosine of their whole rows of `PMI`, with no SVD.
-# Are they better or worse than the short vectors' five?
+# **3. On paper.** Show that $\mathrm{PMI}(w, c) \le \log(T / n_c)$. Which contexts can reach the highest PMI, and
+# why is that a weakness?
+#
+# <details><summary>Answer</summary>
+#
+# A cell is at most its row's sum, so $X_{wc} / n_w \le 1$. The bound is highest for the rarest contexts, whose
+# counts are the least reliable. One chance co-occurrence with a rare word can outweigh a well-attested pair.
+#
+# </details>
+#
+# **4. In code.** Find the five nearest neighbours of *wine* by the cosine of whole rows of `real_ppmi`, with no SVD.
+# Are they better or worse than those of the short vectors?
 #
 # <details><summary>Answer</summary>
 #
 # ```python
 # from sklearn.metrics.pairwise import cosine_similarity
 #
-# row = svd.row(shared.known("wine")[0])
-# itself, *nearest = np.argsort(-cosine_similarity(PMI[[row]], PMI)[0])[:6]
+# wine = svd.row(shared.known("wine")[0])
+# itself, *nearest = np.argsort(-cosine_similarity(real_ppmi[[wine]], real_ppmi)[0])[:6]
 # print("long rows:    ", *(counts.words[other] for other in nearest))
-# print("short vectors:", *(other for other, _ in svd.most_similar(counts.words[row], 5)))
-# assert itself == row
+# print("short vectors:", *(other for other, _ in svd.most_similar(counts.words[wine], 5)))
+# assert itself == wine
 # ```
+#
+# One word cannot settle the question. That is why we use benchmarks.
 #
 # </details>
 #
-# **4. Open.** Count again with `count_pairs(corpus, window=1)` and with `window=10`. Which test prefers
+# **5. Open.** Count again with `count_pairs(corpus, window=1)` and with `window=10`. Which benchmark prefers
 # which window, and can you see why in the neighbours?
 #
 # <details><summary>A start</summary>
 #
-# A narrow window sees grammar, so it groups words that can stand in for one another. A wide one sees the
+# A narrow window mostly sees grammar, so it groups words that can replace one another. A wide one sees the
 # topic. Ask which of those SimLex rewards, and which WS353.
 #
 # </details>

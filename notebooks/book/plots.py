@@ -103,6 +103,38 @@ def scatter(x: np.ndarray, y: np.ndarray, xlabel: str, ylabel: str) -> Figure:
     return figure
 
 
+def histograms(groups: dict[str, dict[str, np.ndarray]]) -> Figure:
+    """A panel for each {x label: {name: values}}. All span as much, so that widths compare."""
+    figure, row = panels(len(groups), width=10, height=3.4, sharey=True)
+    pooled = [np.concatenate([*samples.values()]) for samples in groups.values()]
+    span, colours = max(np.ptp(values) for values in pooled), iter(COLOURS)
+    for axes, (xlabel, samples), values in zip(row, groups.items(), pooled):
+        bins = (values.min() + values.max()) / 2 + np.linspace(-0.5, 0.5, 45) * span
+        for name, sample in samples.items():
+            axes.hist(sample, bins, label=name, color=next(colours), alpha=0.6)
+        axes.set(xlabel=xlabel)
+        axes.legend()
+    row[0].set(ylabel="resamples")
+    return figure
+
+
+def word_bars(groups: dict[str, pd.Series], band: np.ndarray, xlabel: str) -> Figure:
+    """A bar for each word and a colour for each group, over a grey `band` (from, to)."""
+    words = [word for values in groups.values() for word in values.index]
+    figure, (axes,) = panels(height=1.4 + 0.24 * len(words))
+    axes.axvspan(*band, color="0.92")
+    first = 0
+    for name, values in groups.items():
+        axes.barh(first + np.arange(len(values)), values, label=name)
+        first += len(values)
+    axes.axvline(0, color="0.3", lw=0.8)
+    axes.set_yticks(range(len(words)), words)
+    axes.set(xlabel=xlabel, ylim=(len(words) - 0.4, -0.6))
+    axes.use_sticky_edges = False
+    figure.legend(loc="outside upper center", ncols=len(groups))
+    return figure
+
+
 def rungs(table: pd.DataFrame, measures: dict[str, str]) -> Figure:
     """A row for each rung: a dot for each seed, and a line through the means."""
     figure, row = panels(len(measures), width=10, height=4.2, sharey=True)

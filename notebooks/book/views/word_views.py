@@ -24,7 +24,7 @@ def bars(axes: Axes, values: Mapping[str, float], title: str, colour: str, form:
     axes.spines["bottom"].set_visible(False)
 
 
-def company(uses: Uses, vectors: WordVectors, word: str, window: int) -> Figure:
+def word_contexts(uses: Uses, vectors: WordVectors, word: str, window: int) -> Figure:
     """A word's contexts by count and by PMI, from a sample of its uses."""
     own = uses.of(vectors.row(word.strip()))
     near = contexts(
@@ -36,7 +36,7 @@ def company(uses: Uses, vectors: WordVectors, word: str, window: int) -> Figure:
     figure, (left, right) = fixed_panels(2, 8, 3.4, left=0.02, bottom=0.02)
     bars(left, seen.nlargest(10).to_dict(), "Commonest contexts", COLOURS[1], ",")
     pmi = np.log(ratio[seen >= 5].nlargest(10))
-    bars(right, pmi.to_dict(), "Highest PMI, if met 5 times", COLOURS[0], ".1f")
+    bars(right, pmi.to_dict(), "Highest PMI, if seen 5 times or more", COLOURS[0], ".1f")
     return figure
 
 
@@ -47,8 +47,8 @@ def cell_loss(X: float, N: float) -> Figure:
     axes.plot(score, loss - loss.min())
     if X:
         axes.axvline(np.log(X / N), color=COLOURS[1], linestyle="--")
-    wish = f"log(X/N) = {np.log(X / N):z.1f}" if X else "−∞"
-    axes.set(xlabel="score s", ylabel="loss above its minimum", title=f"This cell wants {wish}")
+    best = f"log(X/N) = {np.log(X / N):z.1f}" if X else "−∞"
+    axes.set(xlabel="score s", ylabel="loss above its minimum", title=f"Optimal score: {best}")
     axes.set(xlim=(-6, 6), ylim=(0, 6), xticks=[-6, -3, 0, 3, 6], yticks=[0, 3, 6])
     return figure
 

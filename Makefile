@@ -64,6 +64,8 @@ $(READY): environment.yml
 	if [ -d .env/conda-meta ]; then rm -rf .env; fi
 	@if [ -e .env ]; then echo ".env is not an environment; move it out of the way." >&2; exit 1; fi
 	"$(INSTALLER)" env create --yes --prefix "$$PWD/.env" --file environment.yml
+# From 3.10.4, NLTK also refuses data that the group may write to.
+	chmod -R go-w .env/lib/nltk_data
 	$(PYTHON) -m pip install --no-deps --editable .
 # Copying made the packages' bytecode stale. A few of their test files are meant not to compile.
 	$(PYTHON) -m compileall -qq -j0 .env/lib || true

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 INSTALLER = """#!/bin/sh
-mkdir -p "$5/conda-meta" "$5/bin"
+mkdir -p "$5/conda-meta" "$5/bin" "$5/lib/nltk_data"
 printf '#!/bin/sh\\necho "python $*"\\n' > "$5/bin/python"
 chmod +x "$5/bin/python"
 echo installed

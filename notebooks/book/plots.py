@@ -135,15 +135,15 @@ def word_bars(groups: dict[str, pd.Series], band: np.ndarray, xlabel: str) -> Fi
     return figure
 
 
-def rungs(table: pd.DataFrame, measures: dict[str, str]) -> Figure:
-    """A row for each rung: a dot for each seed, and a line through the means."""
-    figure, row = panels(len(measures), width=10, height=4.2, sharey=True)
-    names = list(table["rung"].unique())
-    for axes, (column, label) in zip(row, measures.items()):
+def ablation(table: pd.DataFrame, metrics: dict[str, str]) -> Figure:
+    """A row for each step: a dot for each seed, and a line through the means."""
+    figure, row = panels(len(metrics), width=10, height=4.2, sharey=True)
+    names = list(table["step"].unique())
+    for axes, (column, label) in zip(row, metrics.items()):
         axes.scatter(
-            table[column], table["rung"].map(names.index), s=14, color=COLOURS[1], zorder=3
+            table[column], table["step"].map(names.index), s=14, color=COLOURS[1], zorder=3
         )
-        axes.plot(table.groupby("rung", sort=False)[column].mean(), range(len(names)))
+        axes.plot(table.groupby("step", sort=False)[column].mean(), range(len(names)))
         axes.set(xlabel=label)
         axes.grid(axis="y", color="0.92")
     row[0].set_yticks(range(len(names)), names)

@@ -92,7 +92,7 @@ def our_senses(
     return fit_senses(kind(**defaults | settings), text or corpus(), vectors or base_vectors())
 
 
-def made_up_words() -> tuple[pseudowords.Pseudowords, WordVectors]:
+def pseudoword_corpus() -> tuple[pseudowords.Pseudowords, WordVectors]:
     """The corpus with pairs of words merged, and base vectors that never saw them apart."""
     candidates = pseudowords.one_meaning(corpus(), 3 * SIZE.pseudowords, most_uses=800)
     made = pseudowords.make(

@@ -45,3 +45,36 @@ def split_window() -> Figure:
             canvas.arrow(shape, step)
         canvas.arrow(step, loss)
     return canvas.figure
+
+
+def synsets_to_senses() -> Figure:
+    """A word's synsets each have a centre, and a sense is tied to the nearest or to none."""
+    canvas = Canvas(10, 5.2)
+    columns = {0.7: "Word", 3.1: "Synsets, with\ntheir neighbours", 5.75: "Centres", 8.4: "Senses"}
+    for x, title in columns.items():
+        canvas.text(x, 0.35, title, weight="bold")
+    word = canvas.box(0.7, 2.4, "spring", "focus")
+    synsets = {
+        "a season": "springtime, growth",
+        "an elastic device": "coil, metal, shape",
+        "a flow of water": "fountain, ground",
+    }
+    centres = []
+    for row, (gloss, neighbours) in enumerate(synsets.items()):
+        synset = canvas.box(3.1, 1.3 + 1.1 * row, gloss, "lexicon", neighbours, width=2.2)
+        centres.append(canvas.box(5.75, synset.y, f"$m_{row + 1}$", "lexicon"))
+        canvas.arrow(word, synset.side("left"))
+        canvas.arrow(synset, centres[-1])
+    canvas.text(4.85, 1.08, "mean", small=True)
+    senses = {
+        "$s_1$: summer, thaw": (1.3, "named “a season”", centres[0]),
+        "$s_2$: river, well": (3.5, "named “a flow of water”", centres[2]),
+        "$s_3$: software, web": (4.6, "free: no centre is near", None),
+    }
+    for text, (y, note, centre) in senses.items():
+        sense = canvas.box(8.4, y, text, "learned", note, width=2.6)
+        if centre:
+            canvas.arrow(sense, centre, "lexicon", lw=2.5)
+            canvas.text(6.6, y - 0.22, "penalty", "lexicon", small=True)
+    canvas.text(6.15, 2.4, "no sense: the text lacks this meaning", small=True, ha="left")
+    return canvas.figure

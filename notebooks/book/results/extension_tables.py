@@ -41,19 +41,25 @@ def constraint_gains(part: str) -> pd.DataFrame:
 
 def named_runs(folder: Path = DATA) -> pd.DataFrame:
     table = load("named", folder)
-    numbers = table.columns.str.startswith(("score", "over"))
+    numbers = table.columns.str.startswith(("score", "seed_range", "over"))
     table.loc[table["measure"] == "ari", numbers] *= 100
-    return table.assign(measure=table["measure"].map(MEASURES))
+    methods = {
+        "senses alone": "sense mixture",
+        "merged, no WordNet": "merging, no WordNet",
+        "named": "named senses",
+    }
+    table = table.replace({"method": methods, "base": {"skip-gram's loss": "EMF"}})
+    return table.assign(metric=table["measure"].map(MEASURES))
 
 
-def named_scores() -> pd.DataFrame:
+def named_scores(column: str = "score") -> pd.DataFrame:
     table = named_runs()
-    return _laid_out(table, table["score"].round(1), ["base", "method"], "measure")
+    return _laid_out(table, table[column], ["base", "method"], "metric")
 
 
 def named_gains() -> pd.DataFrame:
-    table = named_runs().query("method == 'named' and measure != 'senses a word'")
-    return _laid_out(table, with_interval(table, "over_alone"), "measure", "base")
+    table = named_runs().query("method != 'sense mixture' and metric != 'senses a word'")
+    return _laid_out(table, with_interval(table, "over_alone"), ["base", "method"], "metric")
 
 
 def named_labels(*words: str) -> pd.DataFrame:
@@ -64,4 +70,4 @@ def named_labels(*words: str) -> pd.DataFrame:
 def classification() -> pd.DataFrame:
     table = load("classification").set_index(["task", "features"])
     gains = with_interval(table, "over_single")
-    return pd.DataFrame({"accuracy": table["accuracy"].round(1), "over single vectors": gains})
+    return pd.DataFrame({"accuracy": table["accuracy"].round(1), "minus single vectors": gains})

@@ -183,10 +183,10 @@ def hagcnm_loss(folder: Path = DATA) -> Figure:
 
 @figure("paper_trial sense_scores", "ladder", "paper_readings")
 def ladder(folder: Path = DATA) -> Figure:
-    """From the paper's model to ours, on CoarseWSD's training split. Each rung keeps the changes
-    above it, and each dot is one seed."""
-    measures = {"accuracy": "accuracy (%)", "ari": "adjusted Rand index"}
-    return plots.rungs(sense_tables.ladder_by_seed(folder), measures)
+    """An ablation from HAGCNM to our model, on CoarseWSD's training split. Each step keeps the
+    changes above it. A dot is one seed, and the line joins the means."""
+    metrics = {"accuracy": "accuracy (%)", "ari": "adjusted Rand index"}
+    return plots.ablation(sense_tables.ablation(folder), metrics)
 
 
 @figure()
@@ -202,12 +202,15 @@ def constraint(folder: Path = DATA) -> Figure:
 
 @figure()
 def named(folder: Path = DATA) -> Figure:
-    """The gain of named senses over senses alone, with paired 95% intervals. On CoarseWSD it is the
-    twelve words that are resampled."""
+    """Gains over the sense mixture on the same base vectors, with paired 95% intervals over
+    CoarseWSD's twelve words or SCWS's items. Merging without WordNet gives most of the ARI."""
     table = extension_tables.named_runs(folder).query(
-        "method == 'named' and measure != 'senses a word'"
+        "method != 'sense mixture' and metric != 'senses a word'"
     )
-    return plots.forest(table.assign(panel=""), "measure", "base", "over_alone", "gain (points)")
+    table = table.assign(panel="", model=table["method"] + " (" + table["base"] + ")")
+    drawn = plots.forest(table, "metric", "model", "over_alone", "gain (points)")
+    drawn.set_figwidth(9)
+    return drawn
 
 
 @figure()

@@ -5,11 +5,26 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from research.methods.ablation import OUR_RUNGS, PAPER_RUNGS, PARTS
+from research import bootstrap
+from research.methods.ablation import OUR_STEPS, PAPER_STEPS, PARTS
 from research.records import DATA, load
 
 MEASURES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "ari": "ARI"}
 DIGITS = {"accuracy": 1, "macro-F1": 1, "ARI": 2}
+BASELINES = ("k-means on contexts", "k-means on DistilBERT")
+# The book's words for those steps that the recorded table names otherwise.
+STEP_LABELS = {
+    "the paper's model": "HAGCNM",
+    "rivals from the corpus": "negative samples from the corpus",
+    "no leak into the prediction": "hide the target from the prediction",
+    "one word at a time": "a sum over senses, word by word",
+    "weigh context words": "context weights",
+    "whiten the base": "whitening",
+    "split the window": "split window",
+    "learn a prior": "prior",
+    "shrink offsets": "shrinkage",
+    "senses attend to context": "attention to the context",
+}
 
 
 def convergence(folder: Path = DATA) -> pd.DataFrame:
@@ -37,30 +52,33 @@ def controls() -> pd.DataFrame:
     return table.rename_axis(index=["reading", "trained on"], columns="perplexity on")
 
 
-def ladder_by_seed(folder: Path = DATA) -> pd.DataFrame:
+def ablation(folder: Path = DATA) -> pd.DataFrame:
+    """A row for each step and seed, in order. A step keeps the changes before it."""
     first = load("paper_readings", folder).query("run == 'as reconstructed'")
-    table = pd.concat([first.assign(rung=next(iter(PAPER_RUNGS))), load("ladder", folder)])
-    return table.set_index("rung").loc[[*PAPER_RUNGS, *OUR_RUNGS]].reset_index()
-
-
-def ladder() -> pd.DataFrame:
-    means = ladder_by_seed().groupby("rung")[["accuracy", "ari"]].mean()
-    return means.rename(columns=MEASURES).round(DIGITS)
+    table = pd.concat([first.assign(rung=next(iter(PAPER_STEPS))), load("ladder", folder)])
+    steps = table.set_index("rung").loc[[*PAPER_STEPS, *OUR_STEPS]].rename(STEP_LABELS)
+    return steps.rename_axis("step").reset_index()
 
 
 def removals() -> pd.DataFrame:
-    table = load("ladder").set_index(["rung", "seed"]).sort_index()[["accuracy", "ari"]]
-    rungs = {part: f"without: {part}" for part in PARTS[:-1]} | {PARTS[-1]: PARTS[-2]}
-    changes = {part: table.loc[rung] - table.loc[PARTS[-1]] for part, rung in rungs.items()}
-    rows = [(c["accuracy"].mean(), c["ari"].mean(), (c["ari"] < 0).sum()) for c in changes.values()]
-    columns = ["accuracy", "ARI", "seeds with a lower ARI"]
-    result = pd.DataFrame(rows, pd.Index(changes, name="without"), columns)
-    return result.round({"accuracy": 1, "ARI": 3})
+    """The change from taking one part out of the whole: its mean, least and most over seeds."""
+    table = load("ladder").set_index(["rung", "seed"]).sort_index().rename(columns=MEASURES)
+    runs = {part: f"without: {part}" for part in PARTS[:-1]} | {PARTS[-1]: PARTS[-2]}
+    rows = {}
+    for part, run in runs.items():
+        change = (table.loc[run] - table.loc[PARTS[-1]]).agg(["mean", "min", "max"])
+        rows[part] = {name: _spread(name, *change[name]) for name in DIGITS}
+    return pd.DataFrame(rows).T.rename(STEP_LABELS).rename_axis("part removed")
+
+
+def _spread(metric: str, middle: float, low: float, high: float) -> str:
+    style = "+z.3f" if metric == "ARI" else "+z.1f"
+    return f"{middle:{style}} ({low:{style}}, {high:{style}})"
 
 
 def _test_runs() -> pd.DataFrame:
     names = {
-        "commonest sense": "commonest sense",
+        "commonest sense": "most frequent sense",
         "untrained": "the paper's model, untrained",
         "as reconstructed": "the paper's model, 1.5M tokens",
         "converged": "the paper's model, converged",
@@ -88,18 +106,26 @@ def test_scores() -> pd.DataFrame:
 
 
 def test_by_word() -> pd.DataFrame:
-    means = _test_runs().groupby(["method", "word"])[list(DIGITS)].mean().round(DIGITS) + 0
-    shown = ("k-means on contexts", "ours", "k-means on DistilBERT")
-    return pd.concat({method: means.loc[method] for method in shown}, axis=1)
+    """Means over seeds, with a column for each method and metric."""
+    means = _test_runs().groupby(["method", "word"])[list(DIGITS)].mean()
+    return pd.concat({method: means.loc[method] for method in ("ours", *BASELINES)}, axis=1)
 
 
-def bert_verdict() -> str:
-    means = _test_runs().groupby("method")[[*DIGITS, "cpu_seconds"]].mean()
-    bert, ours = means.loc["k-means on DistilBERT"], means.loc["ours"]
-    return f"""DistilBERT reaches {bert["accuracy"]:.1f}% against our {ours["accuracy"]:.1f}%, and
-    an ARI of {bert["ARI"]:.2f} against our {ours["ARI"]:.2f}. It took {bert["cpu_seconds"]:,.0f}
-    processor seconds to read the benchmark's sentences, where our model took
-    {ours["cpu_seconds"]:.1f}; and it was first trained on billions of words."""
+def test_leads() -> pd.DataFrame:
+    """Our model minus each baseline, with a paired 95% interval over the twelve words."""
+    table, rows = test_by_word(), {}
+    for baseline in BASELINES:
+        leads = (table["ours"] - table[baseline]).items()
+        rows[f"ours minus {baseline}"] = {
+            metric: _spread(metric, *bootstrap.interval(bootstrap.mean(lead.to_numpy())))
+            for metric, lead in leads
+        }
+    return pd.DataFrame(rows).T
+
+
+def tagging_seconds() -> pd.Series:
+    """Each method's processor time for all of CoarseWSD's sentences."""
+    return _test_runs().groupby("method")["cpu_seconds"].mean()
 
 
 def scws() -> pd.DataFrame:

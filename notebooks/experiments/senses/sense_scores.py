@@ -61,7 +61,7 @@ def measure_test(method: str, seed: int) -> pd.DataFrame:
 def measure_rung(rung: str, seed: int) -> pd.DataFrame:
     started = time.process_time()
     settings = {"random_state": seed, "examples": 0, **focus_only()}
-    settings |= {} if rung in ablation.PAPER_RUNGS else {"steps": SCALE.our_steps}
+    settings |= {} if rung in ablation.PAPER_STEPS else {"steps": SCALE.our_steps}
     estimator = ablation.estimator(rung, SCALE.trial_tokens, **settings)
     model = estimator.fit(coarsewsd.corpus(), coarsewsd.base_vectors()).model_
     scores = coarsewsd.score(model, "train").set_index("word")
@@ -92,9 +92,9 @@ def measure_pseudowords(seed: int) -> pd.DataFrame:
 
 def main(folder: Path) -> None:
     notes = coarsewsd.notes(model=MixtureSenses())
-    rungs = [*ablation.OUR_RUNGS, *list(ablation.REMOVALS)[:-1]]  # the last removal is a rung too
+    rungs = [*ablation.OUR_STEPS, *list(ablation.REMOVALS)[:-1]]  # the last removal is a rung too
     grid = [{"rung": rung, "seed": seed} for seed in SEEDS for rung in rungs]
-    grid += [{"rung": rung, "seed": 0} for rung in list(ablation.PAPER_RUNGS)[1:]]
+    grid += [{"rung": rung, "seed": 0} for rung in list(ablation.PAPER_STEPS)[1:]]
     run_grid("ladder", measure_rung, grid, notes | {"split": "train"}, folder)
     methods = ("ours", "ours, focused", "ours, untrained", "k-means on contexts", "commonest sense")
     grid = [{"method": method, "seed": seed} for seed in SEEDS for method in methods]

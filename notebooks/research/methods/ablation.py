@@ -1,4 +1,7 @@
-"""The models between the paper's and ours. Each rung is the one before it, with one change."""
+"""The models between the paper's and ours. Each step is the one before it, with one change.
+
+The steps' names are keys of the recorded table; `sense_tables.STEP_LABELS` has the book's.
+"""
 
 from dataclasses import dataclass
 
@@ -10,14 +13,11 @@ from lexsense import HAGCNM, MixtureSenses, PaperSenses, SenseMixture, WordVecto
 from lexsense.senses.estimator import SenseEstimator
 from lexsense.senses.hagcnm.fast_network import FastHAGCNM
 from lexsense.text.occurrences import Uses
-from research.cache import cached_arrays
-from research.datasets.pseudowords import Pseudowords
-from research.settings import SIZE
 
 CHOICE, PREDICTION = SenseMixture.CHOICE_TEMPERATURE, SenseMixture.PREDICTION_TEMPERATURE
 
 
-class CorpusRivals(FastHAGCNM):
+class CorpusNegatives(FastHAGCNM):
     """A word must be told from words of other windows, not from its own context."""
 
     def predictions(self, ids: Tensor, composites: Tensor) -> Tensor:
@@ -27,11 +27,11 @@ class CorpusRivals(FastHAGCNM):
         composites = self.composites(ids)
         predicted = normalize(self.predictions(ids, composites), dim=-1).transpose(0, 1)
         actual = normalize(composites, dim=-1).transpose(0, 1)
-        scores = predicted @ actual.mT / PREDICTION  # the rivals: the same place in other windows
+        scores = predicted @ actual.mT / PREDICTION  # negatives: the same place in other windows
         return cross_entropy(scores.flatten(0, 1), torch.arange(len(ids)).repeat(ids.shape[1]))
 
 
-class ContextChooses(CorpusRivals):
+class ContextChooses(CorpusNegatives):
     """A sense is chosen by its cosine with the other words, not by a maximum over all senses."""
 
     def others(self, ids: Tensor) -> Tensor:
@@ -108,31 +108,18 @@ class MixtureVariant(MixtureSenses):
         return PartialMixture(super().build_network(base, uses, vectors), self.parts)
 
 
-PAPER_RUNGS = {
+PAPER_STEPS = {
     "the paper's model": FastHAGCNM,
-    "rivals from the corpus": CorpusRivals,
+    "rivals from the corpus": CorpusNegatives,
     "context chooses the sense": ContextChooses,
     "no leak into the prediction": NoLeak,
 }
-OUR_RUNGS = {"one word at a time": ()} | {part: PARTS[: i + 1] for i, part in enumerate(PARTS)}
+OUR_STEPS = {"one word at a time": ()} | {part: PARTS[: i + 1] for i, part in enumerate(PARTS)}
 REMOVALS = {f"without: {part}": tuple(p for p in PARTS if p != part) for part in PARTS}
 
 
-def estimator(rung: str, tokens: int, **settings: object) -> SenseEstimator:
-    """A rung or a removal. `tokens` is for the rungs that still train as the paper does."""
-    if rung in PAPER_RUNGS:
-        return PaperVariant(network=PAPER_RUNGS[rung], tokens=tokens, **settings)
-    return MixtureVariant(parts=(OUR_RUNGS | REMOVALS)[rung], **settings)
-
-
-def measure(rung: str, made: Pseudowords, vectors: WordVectors) -> dict[str, float]:
-    """A rung's mean scores on the merged words, at the book's size."""
-    settings = {"focus": list(made.merged), "min_count": None, "examples": 0}
-    steps = {} if rung in PAPER_RUNGS else {"steps": SIZE.sense_steps}
-    model = estimator(rung, SIZE.control_tokens, **settings | steps)
-
-    def compute() -> dict:
-        return made.scores(model.fit(made.corpus, vectors).model_)[["accuracy", "ari"]].mean()
-
-    means = cached_arrays("ablation", compute, model, vectors, vars(made))
-    return {"accuracy": round(float(means["accuracy"]), 1), "ARI": round(float(means["ari"]), 2)}
+def estimator(step: str, tokens: int, **settings: object) -> SenseEstimator:
+    """A step or a removal. `tokens` is for the steps that still train as the paper does."""
+    if step in PAPER_STEPS:
+        return PaperVariant(network=PAPER_STEPS[step], tokens=tokens, **settings)
+    return MixtureVariant(parts=(OUR_STEPS | REMOVALS)[step], **settings)

@@ -13,134 +13,295 @@
 # ---
 
 # %% [markdown]
-# # 8. Gated convolutions and two attentions
+# # 8. HAGCNM: gated convolutions and two attentions
 #
-# ***Apple* has one vector and at least two meanings. What would a network look like that keeps
-# several vectors for a word, and chooses among them?**
+# **What would a neural network look like that keeps several vectors for a word, and lets the sentence
+# choose among them?**
 #
-# HAGCNM (Liu et al. 2018) is one answer. The name stands for its parts: hierarchical attention and
-# gated convolutions, for multi-sense embeddings. It reads a window of $N$ words and does three things.
+# Chapter 7 clustered a word's contexts after its vector had been trained. HAGCNM, the hierarchical attention
+# gated convolutional network model of Liu et al. 2018, tries to *learn* the senses, together with a network
+# that chooses among them. In this chapter we write each of its layers in a few lines of PyTorch, follow one
+# sentence through them, and check every step against the library. So that the pictures show more than noise, we
+# borrow the weights that chapter 9 trains. Equation numbers are those of the HAGCNM paper.
 #
-# 1. It gives each word $n$ senses, and blends them into one vector that should suit this window.
-# 2. It predicts each word's blend from the blends of the other words.
-# 3. It checks whether that prediction picks the right word out of the window.
+# **You will be able to**
 #
-# We follow one sentence through every layer. So that the pictures show more than noise, we borrow the
-# weights that chapter 9 trains; the first run takes a minute or two. Equation numbers from here on are
-# the HAGCNM paper's.
+# - read and write simple PyTorch, and keep track of a tensor's shape;
+# - implement a gated convolution, batch normalisation and attention;
+# - compute HAGCNM's loss for a window of words;
+# - say which parts of the model the paper states, and which parts we had to reconstruct.
+#
+# **You need** the word vectors of [chapter 2](02_skip_gram.ipynb) and the word senses of
+# [chapter 7](07_word_senses.ipynb). You need not know PyTorch.
+#
+# **Time:** about 90 minutes to work through. The first run takes a minute or two.
 
-# %%
+# %% [markdown]
+# ## The whole model
+#
+# HAGCNM reads a window of $N$ consecutive words, and works in four stages.
+#
+# 1. It gives each word $n$ sense vectors.
+# 2. It blends each word's senses into one vector, which should suit this window.
+# 3. It predicts each word's blend from the blends of the other words.
+# 4. It checks whether each prediction picks the right word out of the window.
+#
+# The idea is that a blend which suits its sentence is easier to predict, so that training should pull the
+# senses towards the word's meanings. Come back to this diagram as we build each stage.
+
+# %% jupyter={"source_hidden": true}
+# Figure: the whole network
 from functools import partial
 
+from book.diagrams import hagcnm as diagrams
+from book.display import plain, say, show
+from book.explorer import box, explore
+from book.views import hagcnm_views as views
+
+show(
+    diagrams.architecture(),
+    "hagcnm_architecture",
+    """HAGCNM, with the shape of each result. Each stage starts from the last result of the stage above. The sketch
+    has $N$ = 3 words and $n$ = 2 senses; we train with $N$ = 20 and $n$ = 4.""",
+)
+
+# %% [markdown]
+# ## PyTorch in five minutes
+#
+# PyTorch's arrays are called **tensors**, and they behave much like NumPy's. An axis is called `dim`, `@` is the
+# matrix product, and `None` in an index adds an axis of length 1. As in NumPy, such an axis is repeated to match
+# the other operand, which is called **broadcasting**.
+
+# %%
 import pandas as pd
 import torch
 from torch.nn.functional import pad
 
-from book import plots, shared
-from book.display import plain, say, show, source
-from book.explorer import box, explore
-from book.views import sense_views
+from book import shared
 from lexsense import HAGCNM
-from lexsense.senses.hagcnm.network import GatedConvolution
 
-torch.set_grad_enabled(False)
-model = shared.paper_senses().model_
-network = HAGCNM(model.network.base).eval()
+x = torch.tensor([[1.0, 0.0], [0.0, 2.0], [1.0, 1.0]])  # three vectors of two numbers
+x.shape, (x @ x.T).shape, x[:, None].shape, (x[:, None] + x).shape
+
+# %% [markdown]
+# We shall often need the softmax of chapter 2, which turns any scores $s_1, \dots, s_m$ into positive weights that sum to 1.
+# The largest score gets the largest weight, and a score of $-\infty$ gets none.
+#
+# $$\operatorname{softmax}(s)_j = \frac{\exp s_j}{\sum_k \exp s_k}$$
+
+# %%
+s = torch.tensor([2.0, 1.0, -torch.inf])
+s.exp() / s.exp().sum(), s.softmax(dim=0)
+
+# %% [markdown]
+# What PyTorch adds to NumPy is **automatic differentiation**. In earlier chapters we derived each gradient by hand.
+# PyTorch records the operations on a tensor, and `backward` applies the chain rule for us. Here it finds that the
+# gradient of $\lVert w \rVert^2$ is $2w$. So we need only write the loss, and chapter 9 gets its gradient from PyTorch.
+
+# %%
+w = torch.tensor([1.0, -3.0], requires_grad=True)
+(w @ w).backward()
+w.grad
+
+# %% [markdown]
+# A PyTorch model is an object that holds its trained numbers, which are called weights or **parameters**. We load a
+# trained HAGCNM, switch it from training to evaluation with `eval`, and turn off the recording of gradients. Our own
+# code will read its parameters, and its methods will give the answers that we check against.
+
+# %%
+trained = shared.paper_senses()
+model = trained.model_
+network = HAGCNM(model.network.base).eval().requires_grad_(False)
 network.load_state_dict(model.network.state_dict())
 
 words = shared.known("she ate an apple from the old tree", 8)
-ids = torch.tensor([[model.vectors.row(word) for word in words]])
+ids = torch.tensor([model.vectors.row(word) for word in words])
+ids
 
 # %% [markdown]
-# ## Senses are offsets
+# ## Stage 1: senses are offsets
 #
-# The network does not learn words from nothing. It starts from a **base vector** $e_p$ for each word,
-# here the EMF vector of chapter 2, centred and scaled to length 1, and never changes it. Sense $j$ is
-# that vector plus an **offset**, which starts small and random:
+# The network does not learn words from nothing. Each word has a pretrained base vector $e_p$, which is **frozen**:
+# training never changes it. Ours is the EMF vector of chapter 2, centred and scaled to length 1 as in chapter 7.
+# Sense $j$ is the base vector plus an **offset** $e_o^{(j)}$, which starts small and random, and is trained:
 #
-# $$e_s^{(j)} = e_p + e_o^{(j)}. \tag{6}$$
+# $$e_s^{(j)} = e_p + e_o^{(j)}, \qquad j = 1, \dots, n. \tag{6}$$
 
 # %%
-senses = network.senses(ids)
-_, N, n, d = senses.shape
-say(
-    f"One window of $N$ = {N} words, $n$ = {n} senses each, $d$ = {d}: shape `{tuple(senses.shape)}`."
-)
+N, n, d = len(ids), network.n_senses, network.base.shape[1]
+e_p = network.base[ids]  # (N, d)
+e_o = network.offsets[ids].view(N, n, d)  # stored as one row of n × d numbers a word
+e_s = e_p[:, None] + e_o
+
+assert torch.equal(e_s, network.senses(ids))
+e_s.shape
 
 # %% [markdown]
 # ## A gated convolution
 #
-# A **convolution** slides along a sequence of vectors. At each place it takes a few neighbouring
-# vectors, here $n + 1$, multiplies each by its own matrix, and adds the results. Zeros pad both ends,
-# so the output is as long as the input.
-#
-# A **gated** convolution (Dauphin et al. 2017) makes $2d$ numbers at each place, and splits them into
-# halves $A$ and $B$. The second half decides, number by number, how much of the first gets through:
-#
-# $$Y = A \otimes \sigma(B). \tag{7}$$
-#
-# Before the gate comes **batch normalisation**, which shifts and scales each of the $2d$ numbers by
-# its mean and spread in training, and keeps a deep stack from exploding.
+# Stages 2 and 3 are both built from one kind of layer. A **convolution** slides along a sequence of vectors
+# $x_1, x_2, \dots$ At each place $i$ it takes the vectors within $r$ places, multiplies each by a matrix that
+# depends only on its position relative to $i$, and adds the results. The matrices $K_{-r}, \dots, K_r$ are the
+# **kernel**, and $2r + 1$ is its width. Zero vectors pad both ends, so the output is as long as the input.
 
-# %%
-source(GatedConvolution)
+# %% jupyter={"source_hidden": true}
+# Figure: a gated convolution
+show(
+    diagrams.gated_convolution(),
+    "gated_convolution",
+    "A gated convolution of width 3 computes its second output. We build its three parts in turn.",
+)
 
 # %% [markdown]
-# The first one runs along the $n$ senses of a single word. Here is one word's first output, by hand.
+# $$z_i = \sum_{t=-r}^{r} K_t\, x_{i+t}$$
+
 
 # %%
-layer = network.sense_convolution
-Y = layer(senses[0])
+def convolve(x, K):  # x is (..., length, d), and K is (outputs, d, width)
+    length, width = x.shape[-2], K.shape[2]
+    padded = pad(x, (0, 0, width // 2, width // 2))
+    return sum(padded[..., t : t + length, :] @ K[:, :, t].T for t in range(width))
 
-kernel = layer.convolution.weight  # (2d, d, width)
-padded = pad(senses[0, 0], (0, 0, n // 2, n // 2))
-AB = sum(kernel[:, :, tap] @ padded[tap] for tap in range(kernel.shape[2]))
-A, B = layer.norm(AB[None])[0].chunk(2)
 
-assert torch.allclose(A * torch.sigmoid(B), Y[0, 0], atol=1e-4)
+# %% [markdown]
+# Check it by hand on five "words" of one number each. With the kernel $(1, 10, 100)$, the digits of each output
+# are the next, the present and the previous input. Unlike chapter 7's average, a convolution knows the order.
+
+# %%
+five = torch.tensor([[1.0], [2.0], [3.0], [4.0], [5.0]])
+convolve(five, torch.tensor([[[1.0, 10.0, 100.0]]])).T
+
+# %% [markdown]
+# Next comes **batch normalisation** (Ioffe and Szegedy 2015), which keeps the numbers in a deep network at a steady
+# scale. It standardises each coordinate by its mean $\mu$ and variance $v$, and then applies a trained scale $g$ and shift $b$:
+#
+# $$\operatorname{BN}(z) = g\, \frac{z - \mu}{\sqrt{v + \epsilon}} + b.$$
+#
+# In training, $\mu$ and $v$ are measured on the current batch of examples. Afterwards we use running averages that were
+# kept during training. The tiny $\epsilon$ prevents division by zero.
+
+
+# %%
+def BN(z, norm):
+    g, b, mu, v = norm.weight, norm.bias, norm.running_mean, norm.running_var
+    return g * (z - mu) / torch.sqrt(v + norm.eps) + b
+
+
+# %% [markdown]
+# Last comes the gate. A **gated convolution** (Dauphin et al. 2017) makes $2d$ numbers at each place, and splits them
+# into two halves, $A$ and $B$. The sigmoid $\sigma$ turns $B$ into numbers between 0 and 1, which decide how much of
+# each number in $A$ gets through. The sign $\otimes$ means multiplying number by number.
+#
+# $$[A_i\ B_i] = \operatorname{BN}(z_i), \qquad y_i = A_i \otimes \sigma(B_i) \tag{7}$$
+
+
+# %%
+def gated_convolution(x, layer):
+    z = convolve(x, layer.convolution.weight)  # (..., length, 2d)
+    A, B = BN(z, layer.norm).chunk(2, dim=-1)
+    return A * torch.sigmoid(B)  # (..., length, d)
+
+
+# %% [markdown]
+# HAGCNM's first gated convolution does not run along the sentence. Its sequence is the $n$ senses of a single word,
+# and its width is $n + 1$ when $n$ is even. We stack the outputs of all the words into one matrix $Y$, with a row for each sense.
+
+# %%
+Y = gated_convolution(e_s, network.sense_convolution)  # (N, n, d)
+assert torch.allclose(Y, network.sense_convolution(e_s), atol=1e-4)
+Y = Y.reshape(N * n, d)
 Y.shape
 
 # %% [markdown]
-# Notice that $Y$ depends on the word alone. Nothing has seen the sentence yet.
+# Notice that a word's rows of $Y$ depend on that word alone. Nothing has seen the sentence yet.
 #
-# ## First attention: which sense?
+# ## Stage 2: attention over senses
 #
-# **Attention** means comparing vectors by inner products, and using the results as weights. Stack all
-# the window's outputs into $nN$ rows, and compare every sense with every other:
+# **Attention** is a weighted average whose weights are computed from the input, by comparing vectors through their
+# inner products. HAGCNM compares every sense in the window with every other. A sense's score is the *maximum* of its
+# column, so it scores well if anything in the window resembles it. A softmax over each word's $n$ scores gives the weights $\alpha$:
 #
-# $$a_0 = \mathrm{Dropout}(Y)\, Y^\top. \tag{8}$$
+# $$\alpha_{ij} = \operatorname{softmax}_j \Big( \max_{\text{rows } r \ne (i,j)} a_0[r, (i,j)] \Big),$$
 #
-# Dropout zeroes a random part of $Y$ during training. The diagonal is left out, since every vector
-# resembles itself.
+# where $a_0$ is the matrix of comparisons, and $(i,j)$ is the place in it of sense $j$ of word $i$. The diagonal is left
+# out, since every vector resembles itself. To **mask** an entry like this, we set it to $-\infty$.
+
 
 # %%
-a0 = network.sense_attention(Y[None])[0]
-labels = pd.Index([word for word in words for _ in range(n)])
+def mask_diagonal(a):
+    return a.masked_fill(torch.eye(len(a), dtype=torch.bool), -torch.inf)
+
+
+def sense_weights(a0, n):
+    return mask_diagonal(a0).amax(dim=0).view(-1, n).softmax(dim=1)  # (N, n)
+
+
+# %% [markdown]
+# A toy shows what is hoped for. Five words have two senses each, and a sense has one coordinate for food and one for
+# computers. We compare the senses by their plain inner products. Beside *ripe* and *pie*, the first sense of *apple* finds
+# an inner product of 4 and the second only 2. Beside *new* and *laptop* it is the other way round.
+
+# %%
+toy = {"apple": [[2, 0], [0, 2]], "ripe": [[2, 0], [1, 0]], "pie": [[2, 0], [2, 1]]}
+toy |= {"new": [[0, 1], [1, 1]], "laptop": [[0, 2], [0, 1]]}
+for phrase in ("ripe apple pie", "new apple laptop"):
+    rows = torch.tensor([sense for word in phrase.split() for sense in toy[word]]).float()
+    print(f"{phrase}: apple's senses weigh", sense_weights(rows @ rows.T, n=2)[1])
+
+# %% [markdown]
+# The real network compares the rows of $Y$, with two additions:
+#
+# $$a_0 = \operatorname{BN}\big(\operatorname{Dropout}(Y)\, Y^\top\big). \tag{8}$$
+#
+# **Dropout** sets a random share of its input to zero during training, and scales up the rest, so that the network cannot
+# rely on any one number. After training it does nothing, so our code omits it. The paper prints (8) without the batch normalisation,
+# and adds in its section 2.3 that every attention matrix is normalised. We use one mean and one variance for all the entries.
+
+# %%
+a0 = BN(Y @ Y.T, network.sense_norm)
+
+expected = network.sense_attention(Y.view(1, N, n, d))[0]  # the library takes a batch of windows
+assert torch.allclose(mask_diagonal(a0), expected, atol=1e-3)
+a0.shape
+
+# %% jupyter={"source_hidden": true}
+# Figure: the first attention
+longest = Y.norm(dim=1).topk(4).indices
+taken = torch.isin(mask_diagonal(a0).argmax(dim=0), longest).sum()
+owners = ", ".join(f"*{plain(word)}*" for word in dict.fromkeys(words[i] for i in longest // n))
 show(
-    plots.heat_map(pd.DataFrame(a0, labels, labels), "attention, normalised", every=n),
+    views.sense_attention(mask_diagonal(a0), words),
     "sense_attention",
-    f"Every sense against every other. Each word is a block of {n} rows and {n} columns.",
+    f"""The matrix $a_0$. Each word is a block of {n} rows and {n} columns, and the grey diagonal is masked. A white dot marks each
+    column's maximum, and the colours stop short of the largest values. Of the {N * n} dots, {taken} lie in the four rows whose vectors in $Y$ are longest, which belong to {owners}.""",
 )
 
 # %% [markdown]
-# A sense's weight is the **maximum of its column**: it counts for much if *something* in the window
-# resembles it. The hope is that *tree* will single out the fruit sense of *apple*. We turn each word's
-# $n$ maxima into weights that sum to 1, and the weighted sum of its senses is the word's **composite**.
+# In the toy, the words that shared a topic with *apple* chose its sense. Look at which rows hold the dots here: an inner product
+# grows with the *length* of a vector, so a few long rows can supply most of the maxima, whatever they mean.
+#
+# The weighted sum of a word's senses is its **composite vector**, the blend that stands for the word from here on:
+#
+# $$c_i = \sum_j \alpha_{ij}\, e_{s,i}^{(j)}.$$
 
 # %%
-weights = a0.amax(dim=0).view(N, n).softmax(dim=1)
-composites = (weights[..., None] * senses[0]).sum(dim=1)
+alpha = sense_weights(a0, n)
+c = (alpha[:, :, None] * e_s).sum(dim=1)
 
-assert torch.allclose(composites, network.composites(ids)[0], atol=1e-5)
-table = pd.DataFrame(weights.T, columns=words).rename_axis("sense")
+assert torch.allclose(c, network.composites(ids[None])[0], atol=1e-4)
+alpha.shape, c.shape
+
+# %% jupyter={"source_hidden": true}
+# Figure: the sense weights
 show(
-    plots.heat_map(table, "weight", numbers=True),
+    views.weights(alpha.T, list(range(n)), words, "sense", "word"),
     "sense_weights",
-    "Each column is one word's blend of senses.",
+    r"The weights $\alpha$. Each column is one word's blend of senses, and sums to 1.",
 )
 
 # %% [markdown]
-# That is the design. Does the sentence really decide? We put the same word among very different ones.
+# Does the sentence really choose the sense? We repeat the toy's experiment with the trained model, whose `predict_proba`
+# returns one word's weights $\alpha$.
 
 # %%
 target = shared.known("apple bank", 2)[0]
@@ -148,145 +309,203 @@ sentences = [
     f"she ate an {target} from the old tree",
     f"the new {target} computer has better software",
 ]
-pd.DataFrame(model.predict_proba((target, s) for s in sentences), sentences).rename_axis(
-    columns="weight of sense"
-).round(2)
+found = model.predict_proba((target, sentence) for sentence in sentences)
+pd.DataFrame(found, sentences).rename_axis(columns="weight of sense").round(2)
 
-# %%
-say(f"""Over the whole corpus, one sense is the heaviest in {model.shares(target).max():.0%} of the uses of
-*{plain(target)}*. Nothing in a maximum says that the *sentence* must matter: a sense whose row of $Y$ is long
-has a large inner product with something in any window, if only with the word's other senses.""")
+# %% jupyter={"source_hidden": true}
+# How often one sense wins
+say(f"""Over the whole corpus, the same sense is the heaviest in {model.shares(target).max():.0%} of the uses of
+*{plain(target)}*. Nothing in a maximum forces the sentence to matter: a sense whose row of $Y$ is long
+has a large inner product with something in almost any window, if only with the word's other senses.""")
 
 # %% [markdown]
-# ## Second attention: which context words?
+# ## Stage 3: attention over the other words
 #
-# Four more gated convolutions now run along the *sentence*, over the composites. Their outputs are
-# compared as before. Row $i$ of the result says how much word $i$ draws on each other word.
+# Four more gated convolutions now run one after another along the *sentence*, starting from the composites. Row $i$ of their
+# output $H$ describes word $i$ together with its neighbours.
 
 # %%
-a1 = network.context_attention(composites[None])[0]
-table = pd.DataFrame(a1, words, words).rename_axis(index="word to predict", columns="draws on")
+H = c
+for layer in network.context_convolutions:
+    H = gated_convolution(H, layer)
+H.shape
+
+# %% [markdown]
+# The second attention compares the rows of $H$. The weight $a_1[i, j]$ says how much word $i$ draws on word $j$, and the
+# **prediction** $p_i$ is the weighted average of the *other* words' composites. This is CBOW's idea from chapter 2, with
+# weights in place of a plain mean.
+#
+# $$a_1[i, j] = \operatorname{softmax}_{j \ne i} \operatorname{BN}(H_i \cdot H_j), \qquad p_i = \sum_{j \ne i} a_1[i, j]\, c_j$$
+
+# %%
+a1 = mask_diagonal(BN(H @ H.T, network.context_norm)).softmax(dim=1)
+p = a1 @ c
+
+assert torch.allclose(a1, network.context_attention(c[None])[0], atol=1e-3)
+a1.shape, p.shape
+
+# %% jupyter={"source_hidden": true}
+# Figure: the second attention
 show(
-    plots.heat_map(table, "attention", numbers=True),
+    views.context_attention(a1, words),
     "context_attention",
-    "Each row sums to 1, and no word draws on itself.",
+    "The matrix $a_1$. Each row sums to 1, and no word draws on itself.",
 )
 
-# %%
+# %% jupyter={"source_hidden": true}
+# Explorer: both attentions
 examples = [words, shared.known("the new apple computer has better software", 2)]
 explore(
     "attention",
-    partial(sense_views.attention, network, model.vectors),
-    "Type a sentence. Both maps change. Can you find one in which a word takes another sense?",
+    partial(views.attention, network, model.vectors),
+    """Type a sentence, and both matrices change. Can you find one in which *apple* takes another sense? Watch which
+    words' rows hold the white dots.""",
     sentence=box("Sentence", [" ".join(example) for example in examples]),
 )
 
 # %% [markdown]
-# ## The output
+# ## Stage 4: the output and the loss
 #
-# Word $i$'s **prediction** is the weighted sum of the other words' composites. It is compared with all
-# $N$ composites of the window, a softmax turns the $N$ similarities into probabilities, and the loss is
-# the cross-entropy of the right answer:
+# Each prediction is compared with all $N$ composites of the window, which are the *candidates*, and a softmax turns the $N$
+# inner products into probabilities. The loss is the cross-entropy, as in chapter 2: the negative logarithm of the probability that the
+# right candidate gets, averaged over the words. It is 0 if the network is certain and right.
 #
-# $$\ell = -\frac{1}{N} \sum_i \log \frac{\exp(p_i \cdot c_i)}{\sum_j \exp(p_i \cdot c_j)}, \qquad p_i = \sum_{j \ne i} (a_1)_{ij}\, c_j. \tag{9}$$
+# $$P[i, j] = \operatorname{softmax}_j (p_i \cdot c_j), \qquad \ell = -\frac{1}{N} \sum_i \log P[i, i] \tag{9}$$
+#
+# If a word occurs twice in the window, its other copy should not count as a wrong answer, so we mask it.
 
 # %%
-predictions = a1 @ composites
-probabilities = (predictions @ composites.T).softmax(dim=1)
-loss = -probabilities.diagonal().log().mean()
+repeats = (ids[:, None] == ids).fill_diagonal_(False)
+P = (p @ c.T).masked_fill(repeats, -torch.inf).softmax(dim=1)
+loss = -P.diagonal().log().mean()
 
-assert torch.isclose(loss, network.loss(ids), atol=1e-4)
-table = pd.DataFrame(probabilities, words, words).rename_axis(
-    index="word to predict", columns="candidate"
-)
+assert torch.isclose(loss, network.loss(ids[None]), atol=1e-3)
+P.shape, loss
+
+# %% jupyter={"source_hidden": true}
+# Figure: the output
+windows = torch.tensor(trained.held_out_[:100])
+right = (windows.gather(1, network(windows).argmax(dim=2)) == windows).float().mean()
 show(
-    plots.heat_map(table, "probability", numbers=True),
+    views.prediction(P, words),
     "prediction",
-    f"The right answers are on the diagonal. The loss is {loss:.2f}; blind guessing gives log {N} = {torch.tensor(N).log():.2f}.",
+    f"""The matrix $P$. The right answers are outlined, and each row's likeliest candidate is in bold. The right answer wins
+    {(P.argmax(dim=1) == torch.arange(N)).sum()} of the {N} rows. The loss is {loss:.2f}, where blind guessing would give log {N} = {torch.tensor(N).log():.2f}.""",
 )
+say(f"""Why does the diagonal not win every row? A prediction is an average of the *other* words' composites, so it tends to
+resemble those wrong candidates too, and words with similar composites get similar rows. On {len(windows)} held-out windows
+of {windows.shape[1]} words, the length that the network was trained on, the right answer wins {right:.0%} of the rows,
+against about {1 / windows.shape[1]:.0%} by chance.""")
 
 # %% [markdown]
-# ## Does the prediction know the answer?
+# That is the whole of HAGCNM: at every stage, our few lines have agreed with the library.
 #
-# No word draws on itself, so $p_i$ seems to be made of the context alone. But the *weights* come from
-# convolutions that ran over the whole window, word $i$ included. If we swap the word that is to be
-# predicted, an honest prediction of it should not change. We try that at each place in turn.
+# ## Does the prediction depend on the answer?
+#
+# No word draws on itself, so $p_i$ seems to be made from the context alone. But the *weights* $a_1$ come from convolutions
+# that ran over the whole window, word $i$ included. If a prediction used only the context, then replacing the word to be
+# predicted would not change it. We try that at each place in turn, and measure how much of that place's attention moves.
 
 # %%
-stranger = shared.known("government", 9)[0]
+stranger = shared.known("government", 1)[0]
 swapped = ids.repeat(N, 1).fill_diagonal_(model.vectors.row(stranger))  # copy i loses word i
 after = network.context_attention(network.composites(swapped))[range(N), range(N)]
 moved = (after - a1).abs().sum(dim=1) / 2
-say(f"""With *{plain(stranger)}* in a word's place, {moved.mean():.0%} of the attention that predicts that place
-goes elsewhere, on average, and at most {moved.max():.0%}. The network can peek. Chapter 9 measures what that is worth.""")
+pd.DataFrame([moved.tolist()], ["share of attention moved"], words).round(2)
+
+# %% jupyter={"source_hidden": true}
+# The result in words
+say(f"""With *{plain(stranger)}* in a word's place, {moved.mean():.0%} of the attention that predicts that place goes
+elsewhere, on average. So information about the answer reaches the prediction, which is called **leakage**.
+Chapter 9 measures how much the network gains by it.""")
 
 # %% [markdown]
-# ## What the paper says, and what we had to choose
+# ## What the paper says, and what we reconstructed
 #
-# We worked from the paper's prose, without most of its displayed equations. The layers, their widths,
-# the column maximum and the candidates of (9) are the paper's. Everything in this table is **our
-# reconstruction**, and chapter 9 tries the other readings.
+# We worked from the paper's prose, without most of its displayed equations. The offsets, the number of layers, the first kernel's
+# width, the column maximum and the candidates of (9) are the paper's. It also says that the convolutions do better without a
+# **residual connection**, which would add a layer's input to its output, so ours have none.
 #
-# | The text does not say | We chose | Why | To change it |
+# Everything in the table below is **our reconstruction**. Each other choice gives an **implementation variant**. The library's
+# class `Reading` holds these choices, and chapter 9 measures the variants.
+#
+# | The text does not say | We chose | Why | The variant |
 # |---|---|---|---|
-# | Whether the column maxima are normalised | Softmax over a word's senses | A composite then keeps the length of a sense | `Reading(sense_softmax=False)` |
+# | Whether the column maxima are normalised | A softmax over a word's senses | A composite then stays about as long as a sense | `Reading(sense_softmax=False)` |
 # | Whether (8) is meant to link a word's own senses | It does | Section 2.2.1 says that they attend to one another | `Reading(own_senses=False)` |
-# | The second attention's equations | As (8), then a softmax over the other words | The prose calls the prediction a weighted sum | `Reading(context_softmax=False)` |
-# | Its kernel width | As wide as the first | Only one width is given | `Reading(context_kernel=1)` |
-# | Whether its convolutions see the target | They do | Every word of a window is a target at once | `Reading(hide_target=True)` |
-# | What the similarity matrix compares | Predictions with composites; another copy of the target is no candidate | Two copies cannot be told apart | `Reading(mask_repeats=False)` |
-# | Whether "dropout 0.75" is dropped or kept | Kept | TensorFlow counted that way in 2018 | `Reading(dropout=0.75)` |
-# | How offsets start | Normal, with deviation 0.02 | Small beside a base vector | `Reading(offset_scale=0.1)` |
-# | What is clipped at 0.035 | The norm of the whole gradient | The usual meaning | `PaperSenses(clip_by_value=True)` |
-# | Batch size; stride between windows | 64 windows that do not overlap | Every token is a target once | `PaperSenses(batch_size=16, stride=10)` |
-# | Analogies with several senses | Mean cosine over pairs of senses | The paper's rule for similarity | |
+# | The second attention's equations | Inner products as in (8), then a softmax over the other words | The prose calls the prediction a weighted sum | `Reading(context_softmax=False)` |
+# | The width of its kernels | As wide as the first | Only one width is given | `Reading(context_kernel=1)` |
+# | Whether its convolutions see the word to be predicted | They do | Every word of a window is predicted at once | `Reading(hide_target=True)` |
+# | What the output compares | Predictions with composites, masking a word's other copies | Two copies of a word cannot be told apart | `Reading(mask_repeats=False)` |
+# | Whether "dropout 0.75" is the share dropped or kept | Kept | TensorFlow counted that way in 2018 | `Reading(dropout=0.75)` |
+# | How the offsets start | Normal, with standard deviation 0.02 | That is small beside a base vector | `Reading(offset_scale=0.1)` |
 #
-# There are three departures too. We use $d$ = 100 where the paper has 200, and base vectors from a
-# window of 5 where it has 20. And where it sets the diagonal of (8) to 0, we leave it out of the
-# maximum, which is the same unless a whole column is negative.
+# We also depart from the paper in three ways. We use $d$ = 100 where it has 200. Our base vectors are EMF's, from a context window of 5,
+# where it uses skip-gram, CBOW or GloVe with a window of 20. And where it sets the diagonal of (8) to 0, we mask it, which gives the same
+# maximum unless the rest of the column is negative.
 #
 # ## Summary
 #
-# - A sense is a frozen vector plus a trained offset.
-# - The first attention blends a word's senses, and the second predicts that blend from the other words.
-# - A sense's weight need not depend on the context, and a word's prediction may depend on the word.
+# - A sense is a frozen base vector plus a trained offset.
+# - A gated convolution mixes neighbouring vectors, and lets one half of its output control the other.
+# - The first attention blends a word's senses into a composite. The second predicts each composite from those of the other words.
+# - The loss is the cross-entropy of picking each word out of its own window.
+# - The design has two weaknesses: a sense's weight need not depend on the sentence, and a word's prediction can depend on the word itself.
 #
 # ## Exercises
 #
-# **1. On paper.** How many weights do the five gated convolutions hold for $d$ = 100 and $n$ = 4? How many do the
+# **1. On paper.** How many parameters do the kernels of the five gated convolutions hold, for $d$ = 100 and $n$ = 4? How many do the
 # offsets of 30,000 words hold?
 #
 # <details><summary>Answer</summary>
 #
-# Each has $5 \cdot d \cdot 2d$ = 100,000, so 500,000 in all. The offsets have $30{,}000 \cdot n \cdot d$ = 12 million.
+# A kernel has 5 matrices of $2d \times d$, which is 100,000 numbers, so there are 500,000 in all. The offsets have
+# $30{,}000 \cdot n \cdot d$ = 12 million.
 #
 # </details>
 #
-# **2. On paper.** After four convolutions of width 5, how far away can a word be and still affect an output?
+# **2. On paper.** After four convolutions of width 5, how far away can a composite be and still affect a row of $H$?
 #
 # <details><summary>Answer</summary>
 #
-# Each layer reaches 2 places further, so 8 on each side. An output sees up to 17 of a window's 20 words.
+# Each layer reaches 2 places further, so 8 places on each side. A row of $H$ sees up to 17 of a window's 20 composites.
 #
 # </details>
 #
-# **3. In code.** Reverse the sentence. Show that each word keeps its composite, but that the second attention changes.
+# **3. In code.** In the toy, give *apple* the senses $(6, 0)$ and $(0, 2)$, which point the same ways as before. Which sense does
+# "new apple laptop" choose now?
 #
 # <details><summary>Answer</summary>
 #
 # ```python
-# backwards = network.composites(ids.flip(1))
-# assert torch.allclose(backwards[0].flip(0), composites, atol=1e-5)
-# assert not torch.allclose(network.context_attention(backwards)[0].flip(0, 1), a1, atol=1e-5)
+# rows = torch.tensor([*toy["new"], [6, 0], [0, 2], *toy["laptop"]]).float()
+# food, computers = sense_weights(rows @ rows.T, n=2)[1]
+# assert food > computers
 # ```
+#
+# The food sense wins. It is so long that a slight resemblance to one sense of *new* beats a perfect match with *laptop*.
 #
 # </details>
 #
-# **4. Open.** Change the first attention so that a word's senses *must* depend on the sentence.
+# **4. In code.** Reverse the sentence. Show that each word keeps its composite, but that the second attention changes. Why?
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# backwards = network.composites(ids.flip(0)[None])
+# assert torch.allclose(backwards[0].flip(0), c, atol=1e-4)
+# assert not torch.allclose(network.context_attention(backwards)[0].flip(0, 1), a1, atol=1e-4)
+# ```
+#
+# A column's maximum ignores the order of the rows, whereas a convolution along the sentence has a different matrix for each side.
+#
+# </details>
+#
+# **5. Open.** Change the first attention so that a word's sense weights *must* depend on the sentence.
 #
 # <details><summary>A start</summary>
 #
-# Barring a word's own senses is not enough, since a long row of $Y$ still wins everywhere. Compare directions
-# instead of inner products, and against a summary of the other words.
+# Masking a word's own senses is not enough, as exercise 3 shows. Compare directions instead of inner products, and compare each sense
+# with one summary of the other words, like chapter 7's context vector.
 #
 # </details>

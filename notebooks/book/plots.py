@@ -66,19 +66,16 @@ def lines(tables: dict[str, pd.DataFrame], log: str = "", marker: str = "") -> F
     return figure
 
 
-def heat_map(table: pd.DataFrame, unit: str, *, every: int = 1, numbers: bool = False) -> Figure:
-    """Cells that are not finite are grey. One label stands for `every` rows and columns."""
-    height, width = (size / every for size in table.shape)
+def heat_map(table: pd.DataFrame, unit: str, *, numbers: bool = False) -> Figure:
+    """Cells that are not finite are grey."""
+    height, width = table.shape
     figure, (axes,) = panels(width=3.2 + 0.36 * max(width, 6), height=1.6 + 0.32 * max(height, 4))
     values = np.ma.masked_invalid(table.to_numpy(float))
     image = axes.imshow(
         values, cmap=matplotlib.colormaps["viridis"].with_extremes(bad="0.85"), aspect="auto"
     )
-    middles = [np.arange(0, size, every) + (every - 1) / 2 for size in table.shape]
-    axes.set_yticks(middles[0], table.index[::every])
-    axes.set_xticks(
-        middles[1], table.columns[::every], rotation=60, ha="right", rotation_mode="anchor"
-    )
+    axes.set_yticks(range(height), table.index)
+    axes.set_xticks(range(width), table.columns, rotation=60, ha="right", rotation_mode="anchor")
     axes.set(xlabel=table.columns.name, ylabel=table.index.name)
     figure.colorbar(image, label=unit)
     for row, column in zip(*np.nonzero(numbers & ~np.ma.getmaskarray(values))):

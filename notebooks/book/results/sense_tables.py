@@ -35,7 +35,7 @@ def convergence(folder: Path = DATA) -> pd.DataFrame:
 
 
 def readings() -> pd.DataFrame:
-    table = load("paper_readings").set_index("run")
+    table = load("paper_readings").set_index("run").rename_axis("implementation variant")
     return pd.DataFrame(
         {
             "millions of tokens": (table["tokens"] / 1e6).round(1),
@@ -49,7 +49,16 @@ def readings() -> pd.DataFrame:
 
 def controls() -> pd.DataFrame:
     table = load("paper_controls").set_index(["run", "trained_on"]).round(1)
-    return table.rename_axis(index=["reading", "trained on"], columns="perplexity on")
+    return table.rename_axis(
+        index=["implementation variant", "trained on"], columns="perplexity on"
+    )
+
+
+def treebank() -> pd.DataFrame:
+    table = load("perplexity").query("model == 'HAGCNM' and trained_on == 'real'")
+    found = table.pivot_table("perplexity", "way", "tested_on", sort=False).round(2)
+    found.insert(0, "millions of tokens", table.groupby("way")["tokens"].first() / 1e6)
+    return found.rename_axis(index="implementation variant", columns=None)
 
 
 def ablation(folder: Path = DATA) -> pd.DataFrame:

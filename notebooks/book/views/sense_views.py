@@ -12,17 +12,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import torch
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
 from book.plots import fixed_panels
 from book.views.word_views import bars
-from lexsense import HAGCNM, Corpus, LexsenseError, MixtureSenses, SenseModel, WordVectors, tokenize
+from lexsense import Corpus, LexsenseError, MixtureSenses, SenseModel, WordVectors, tokenize
 from lexsense.plotting.drift import COLOURS, Landmarks, Plane
 from lexsense.plotting.label_placement import spread_labels
 from lexsense.plotting.tracks import draw_track
-from lexsense.senses.hagcnm.training import mean_loss
 from lexsense.senses.mixture.network import REACH
 from research.datasets.classroom import is_fit_gloss
 
@@ -121,69 +119,17 @@ def drift(
     return draw
 
 
-def _sentence_ids(vectors: WordVectors, sentence: str) -> tuple[list[str], list[int]]:
+def sentence_ids(vectors: WordVectors, sentence: str) -> tuple[list[str], list[int]]:
     words = tokenize(sentence)
     if not 2 <= len(words) <= LONGEST_SENTENCE:
         raise LexsenseError(f"Type a sentence of 2 to {LONGEST_SENTENCE} words.")
     return words, [vectors.row(word) for word in words]
 
 
-def _word_map(axes: Axes, values: torch.Tensor, words: list[str], title: str) -> None:
-    axes.imshow(values, extent=(0, len(words), len(words), 0), interpolation="none")
-    for at, word in enumerate(words):
-        axes.text(-0.15, at + 0.5, word, ha="right", va="center", size=9)
-        axes.text(at + 0.5, len(words) + 0.15, word, ha="center", va="top", rotation=90, size=9)
-    axes.set_title(title, size=10, y=1)  # without a place, it would be sought among the ticks
-    axes.axis("off")
-
-
-@torch.no_grad()
-def attention(network: HAGCNM, vectors: WordVectors, sentence: str) -> tuple[Figure, pd.DataFrame]:
-    """The paper's two attention maps, and each word's heaviest sense."""
-    words, rows = _sentence_ids(vectors, sentence)
-    ids = torch.tensor([rows])
-    first = network.sense_attention(network.sense_convolution(network.senses(ids)[0])[None])[0]
-    second = network.context_attention(network.composites(ids))[0]
-    figure, (left, right) = fixed_panels(2, 9, 4.4, left=0.1, bottom=0.2, wspace=0.3)
-    _word_map(left, first, words, "Each sense to each sense (yellow is high)")
-    _word_map(right, second, words, "Each word (row) to its context")
-    weights, senses = first.amax(dim=0).view(len(words), -1).softmax(dim=1).max(dim=1)
-    cells = [["sense", *senses.tolist()], ["weight", *(f"{w:.2f}" for w in weights)]]
-    return figure, pd.DataFrame(cells, columns=["", *words])
-
-
-def shuffling(models: dict[str, SenseModel], windows: np.ndarray) -> Callable:
-    """A drawing for the per cent of words that are swapped among `windows`, from 0 to 100."""
-    rng, rows = np.random.default_rng(0), {}
-    texts = {percent: windows.copy() for percent in range(0, 101, 20)}
-    for percent, text in texts.items():
-        moved = rng.random(text.shape) < percent / 100
-        text[moved] = rng.permutation(text[moved])
-        rows[percent] = {name: np.exp(mean_loss(m.network, text)) for name, m in models.items()}
-    table, words = pd.DataFrame(rows).T, next(iter(models.values())).vectors.words
-
-    def draw(percent: int) -> tuple[Figure, pd.DataFrame]:
-        figure, (axes,) = fixed_panels(1, 7, 3.4, left=0.1)
-        for name, column in table.items():
-            axes.plot(
-                column,
-                marker="o",
-                markevery=[percent // 20],
-                label=f"{name}: {column[percent]:.1f}",
-            )
-        axes.set(xlabel="words shuffled (%)", ylabel="perplexity", ylim=(0, None))
-        axes.locator_params(nbins=5)
-        axes.legend(loc="lower right")
-        sample = [" ".join(words[row] for row in window) for window in texts[percent][:2]]
-        return figure, pd.DataFrame({"two of the windows": sample})
-
-    return draw
-
-
 @torch.no_grad()
 def choice(model: SenseModel, sentence: str) -> Figure:
     """How our model weighs the context of the sentence's focus word, and what it chooses."""
-    words, rows = _sentence_ids(model.vectors, sentence)
+    words, rows = sentence_ids(model.vectors, sentence)
     trained = model.ranking()["word"].tolist()
     at = next((at for at, word in enumerate(words) if word in trained), None)
     if at is None:

@@ -1,4 +1,4 @@
-"""CoarseWSD-20 (Loureiro et al. 2020): its sentences, a corpus without its test split, scores."""
+"""CoarseWSD-20 (Loureiro et al. 2021): its sentences, a corpus without its test split, scores."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -13,225 +13,466 @@
 # ---
 
 # %% [markdown]
-# # 6. A better constraint
+# # 6. Retrofitting, and a constraint on directions
 #
-# **A few lines of retrofitting beat KbEMF. Why, and can a trace do better?**
+# **Must the lexicon be there during training, or can we add it to finished vectors?**
 #
-# **This chapter is the book's own work**, though its parts have ancestors: retrofitting (Faruqui et al. 2015), and
-# counter-fitting (Mrkšić et al. 2016), which also pushes antonyms apart. The paper's model stays as it was, in `KbEMF`.
+# We can add it afterwards, in about a second, and on similarity benchmarks that works better than KbEMF does. This chapter derives the best-known way, retrofitting
+# (Faruqui et al. 2015), and uses it to explain why KbEMF gains so little. We then improve the lexicon, let antonyms push words apart, and test all the methods on held-out items.
+#
+# The weighted lexicon and the constraint on directions are **this book's own work**, and are not in the KbEMF paper. They owe much to retrofitting, and to counter-fitting
+# (Mrkšić et al. 2016), which also pushes antonyms apart.
+#
+# **You will be able to**
+#
+# - derive retrofitting's update from its objective, and implement it;
+# - explain why no value of $\gamma$ suits both common and rare words in KbEMF;
+# - weight a lexicon by sense and by relation, and use negative links safely;
+# - tell what a method gains from what its lexicon gains.
+#
+# **You need** [chapter 3](03_evaluation.ipynb) for the benchmarks and intervals, [chapter 4](04_constraint.ipynb) for the penalty, and [chapter 5](05_kbemf.ipynb).
+#
+# **Time:** about 75 minutes to work through. The first run takes a minute or two.
 
 # %%
-from functools import partial
-
 import numpy as np
 import pandas as pd
+from nltk.corpus import wordnet
+from scipy import sparse
 
-from book import plots, shared
-from book.display import say, show, show_recorded, source
-from book.explorer import explore, slider
-from book.results import extension_tables
-from book.views import word_views
-from lexsense import constrain, wordnet_lexicon
+from book import shared
+from lexsense import WordVectors, constrain, wordnet_lexicon
 from lexsense.kbemf.objective import constraint_matrix
-from lexsense.lexicon.constraint import GAMMA, HOLD
-from lexsense.lexicon.wordnet import RELATIONS
-from lexsense.vectors.word_vectors import unit
 from research import fitting
 from research.methods import constraints
 
-counts, vectors = shared.counts(), shared.base_vectors()
-S_paper = wordnet_lexicon(counts.words)
+# %% jupyter={"source_hidden": true}
+# Helpers for figures and captions
+# isort: split
+from functools import partial
+
+from IPython.display import display
+
+from book import plots
+from book.diagrams import lexicon as diagrams
+from book.display import say, show, show_recorded
+from book.explorer import explore, slider
+from book.results import extension_tables
+from book.views import lexicon_views
+from lexsense.lexicon.wordnet import RELATIONS
+
+# %% [markdown]
+# ## Five words
+#
+# Suppose that training has given five words these two-dimensional vectors, the rows $u_i$ of a matrix $U$. Each has length 1. *Sad* lies close to *glad*, as opposites often do in real vectors,
+# because they occur in the same contexts.
+
+# %%
+toy = ["happy", "glad", "cheerful", "sad", "river"]
+angles = np.radians([0, 80, 40, 100, 240])
+U = np.column_stack([np.cos(angles), np.sin(angles)])
+
+S = wordnet_lexicon(toy).toarray()
+pd.DataFrame(S.astype(int), toy, toy)
+
+# %% [markdown]
+# ## Retrofitting
+#
+# **Retrofitting** looks for new vectors $v_i$, the rows of $V$, that meet two demands. Linked words should be close, as in chapter 4. And each word should stay near its trained vector, which we call its
+# **anchor**. The anchor stands in for the corpus, so the method needs no counts, and works on vectors from any source.
+
+# %% jupyter={"source_hidden": true}
+# Figure: anchors and links
+show(
+    diagrams.retrofitting(),
+    "retrofitting",
+    "Retrofitting ties each new vector to its own anchor (dashed), and to the new vectors of the words that it is linked to (solid). Each tie costs its squared length.",
+)
+
+# %% [markdown]
+# With a weight $h_i$ for each anchor, the objective is
+#
+# $$J = \underbrace{\sum_i h_i\, \lVert v_i - u_i \rVert^2}_{\text{anchors}} + \frac{\gamma}{2}\, \underbrace{\mathrm{tr}(V^\top L V)}_{\text{links}}.$$
+#
+# The trace is chapter 4's penalty. It counts each link from both ends, so we halve it.
+
+
+# %%
+def J(V, S, h, gamma):
+    L = constraint_matrix(S).toarray()
+    return h @ np.sum((V - U) ** 2, axis=1) + gamma / 2 * np.trace(V.T @ L @ V)
+
+
+# %% [markdown]
+# To minimise $J$, hold every vector but $v_i$ fixed. Write $\deg_i$ for the word's degree, and $m_i$ for the mean of its neighbours' vectors. Chapter 4 found that the gradient of the trace is $4 \deg_i (v_i - m_i)$, so
+#
+# $$\frac{\partial J}{\partial v_i} = 2 h_i\, (v_i - u_i) + 2 \gamma \deg_i\, (v_i - m_i).$$
+#
+# This is zero when $v_i$ is a weighted mean of the anchor and the neighbours:
+#
+# $$v_i = \frac{h_i\, u_i + \gamma \deg_i\, m_i}{h_i + \gamma \deg_i}.$$
+#
+# Retrofitting takes $\gamma = 1$ and $h_i = \deg_i$. (Its authors give each anchor the weight 1 and each link the weight $1/\deg_i$, which is the same update.) Every linked word then goes exactly halfway:
+#
+# $$v_i \leftarrow \tfrac12\, (u_i + m_i).$$
+#
+# A word with no link stays at its anchor. Moving one word changes its neighbours' means, so we repeat the update, usually for ten rounds.
+
+
+# %%
+def neighbour_means(S, V):
+    degree = abs(S).sum(axis=1)[:, None]  # abs is for the negative links that come later
+    return S @ V / np.maximum(degree, 1e-12)
+
+
+def retrofit(U, S, rounds=10):
+    V, linked = U, abs(S).sum(axis=1)[:, None] > 0
+    for _ in range(rounds):
+        V = np.where(linked, (U + neighbour_means(S, V)) / 2, U)
+    return V
+
+
+# %% [markdown]
+# We can check the loop, because $J$ is quadratic and its minimum solves a linear system. With the weights $h_i$ on the diagonal of $H$, the whole gradient is zero when
+#
+# $$\big(H + \tfrac{\gamma}{2} L\big)\, V = H\, U.$$
+
+# %%
+H = np.diag(np.maximum(S.sum(axis=1), 1))  # any positive weight holds a word with no link
+best = np.linalg.solve(H + constraint_matrix(S).toarray() / 2, H @ U)
+
+assert np.allclose(retrofit(U, S), best, atol=1e-3)
+assert np.allclose(retrofit(U, S), constraints.retrofit(U, sparse.csr_array(S)))  # the book's copy
+
+# %% jupyter={"source_hidden": true}
+# Figure: the five words, retrofitted
+show(
+    lexicon_views.directions(toy, {"trained": U, "retrofitted": retrofit(U, S)}),
+    "retrofitting_toy",
+    """The three linked words draw together, and their anchors keep them from merging. *Sad* has no link in this lexicon, so it does not move.""",
+)
 
 # %% [markdown]
 # ## Why KbEMF gains so little
 #
-# Near its best place $u_i$, the EMF loss of one word is a bowl, roughly $h_i \lVert w_i - u_i \rVert^2$. Chapter 2 found that a cell
-# insists in proportion to its counts, so the **hold** $h_i$ grows with the word's frequency. The links pull towards the
-# neighbours' mean, with a force that grows with their number, the degree. The word goes this share of the way:
+# KbEMF has anchors too, though we did not choose them. Near its optimum $u_i$, the EMF loss of one word is about $h_i \lVert w_i - u_i \rVert^2$ plus a constant, where $h_i$ is proportional to the curvature. Chapter 5 showed that the
+# curvature grows with the word's frequency. KbEMF does not halve the trace, so by the weighted mean above, a word moves this fraction of the way to its neighbours:
 #
-# $$\frac{2\gamma \cdot \mathrm{degree}_i}{h_i + 2\gamma \cdot \mathrm{degree}_i}.$$
+# $$\frac{2\gamma \deg_i}{h_i + 2\gamma \deg_i}.$$
 #
-# Frequencies differ by a factor of many thousands, so **no γ suits all words**. One that moves common words crushes rare
-# ones. If that is right, KbEMF should tighten the links of rare words and leave those of common words alone.
+# A common word has a large $h_i$ and barely moves. A $\gamma$ that is large enough to move it overwhelms the counts of the rare words. If this is right, KbEMF should tighten the links of rare words far more than those of
+# common ones, and retrofitting should not. To test that, we measure each word's mean cosine with its neighbours, on the book's corpus.
+
+# %%
+counts, vectors = shared.counts(), shared.base_vectors()
+S_paper = wordnet_lexicon(counts.words)
+
+
+def unit(V):
+    return V / np.linalg.norm(V, axis=1, keepdims=True)
+
+
+def link_cosines(V):
+    cosines = np.sum(unit(V) * neighbour_means(S_paper, unit(V)), axis=1)
+    return pd.Series(cosines)[S_paper.sum(axis=1) > 0]
 
 
 # %%
-def link_cosines(matrix):
-    """For each linked word, its mean cosine with its neighbours."""
-    V, means = unit(matrix), constraints.neighbour_means(S_paper)
-    return pd.Series((V * (means @ V)).sum(axis=1))[S_paper.sum(axis=1) > 0]
-
-
-before, gains = link_cosines(vectors.matrix), pd.DataFrame()
+after = {"retrofitting": retrofit(vectors.unit, S_paper)}
 for gamma in (1, 10):
     fitted = fitting.fit_vectors(shared.kbemf(gamma=gamma), counts, S_paper)
-    gains[f"KbEMF, γ = {gamma}"] = link_cosines(fitted.vectors_.matrix) - before
-gains["retrofitting"] = link_cosines(constraints.retrofit(vectors.matrix, S_paper)) - before
+    after[f"KbEMF, γ = {gamma}"] = fitted.vectors_.matrix
+gains = pd.DataFrame(
+    {name: link_cosines(V) - link_cosines(vectors.unit) for name, V in after.items()}
+)
 
-# %% [markdown]
-# Now group the words by how often they are used, rounded to a power of 3, and average each group's gain.
-
-# %%
+# %% jupyter={"source_hidden": true}
+# Figure: which words move
 uses = shared.corpus().frequencies[gains.index].clip(max=20_000)
-groups = pd.Index(3 ** np.round(np.emath.logn(3, uses)), name="uses of the word")
-mean_gains = gains.groupby(groups).mean()
+groups = pd.Index(3 ** np.round(np.emath.logn(3, uses)), name="occurrences of the word")
 show(
-    plots.lines({"gain in cosine with neighbours": mean_gains}, log="x", marker="o"),
+    plots.lines({"gain in cosine with neighbours": gains.groupby(groups).mean()}, "x", "o"),
     "who_moves",
-    "KbEMF moves rare words most. Retrofitting ignores frequency, and moves all words about alike.",
+    """The mean gain of the linked words, grouped by frequency to the nearest power of 3. KbEMF moves rare words most. Retrofitting moves words of every frequency by a similar amount.""",
 )
 
 # %% [markdown]
-# People rate common words, and those are the ones that KbEMF hardly moves. It has three smaller faults. It shortens a link
-# most cheaply by shrinking both vectors, which no cosine notices. It pulls on $W$ only, so $W + C$ gets half the effect.
-# And its $S$ treats a word's twentieth sense as it does its first.
+# Benchmarks mostly ask about common words, which are the ones that KbEMF moves least. It has two more handicaps. It can shorten a link by shrinking both vectors, which changes no cosine. And it pulls on $W$ only, so the effect on $W + C$ is diluted.
 #
-# ## A new objective
+# ## A weighted lexicon
 #
-# Keep the bowl, but **choose** its steepness, and let it depend on the links alone. Let $u_i$ be the direction of the
-# finished $W + C$, and ask for new directions $v_i$, each of length 1:
+# Both methods have so far used the paper's $S$, in which a word's twentieth sense counts as much as its first, and antonyms do not count at all. We now give weights to the path from a word to a synset, to a related synset, and to a word.
 #
-# $$J = \sum_i h_i\, \lVert v_i - u_i \rVert^2 + \frac{\gamma}{2}\, \mathrm{tr}(V^\top L V), \qquad h_i = \tfrac12 + \sum_j \lvert S_{ij} \rvert.$$
-#
-# The second term is chapter 4's trace, unchanged. With $h_i$ growing as the degree does, a word with a hundred links goes
-# no further than a word with three. The ½ keeps a word from following one faint link all the way.
-#
-# Unit length brings a second gift. No two words can be more than 2 apart, so **$J$ has a minimum even if some links are
-# negative**, and antonyms can safely push.
-#
-# On the sphere $\lVert a - b \rVert^2 = 2 - 2\, a \cdot b$. So, for a symmetric $S$ and with the other words fixed, $J$ is a constant minus
-# $2\, v_i \cdot (h_i u_i + \gamma \sum_j S_{ij} v_j)$, and the best $v_i$ points along that bracket. The library moves all the words at once,
-# and adds a little inertia so that linked words cannot leapfrog.
+# **Senses.** WordNet lists a word's senses roughly from the commonest to the rarest, separately for each part of speech. Let $M_{is} = 1/r$ if synset $s$ is sense number $r$ of word $i$, and 0 if the word is not in it.
 
 # %%
-source(constrain)
+senses = [
+    {s: 1 / r for part in "nvar" for r, s in enumerate(wordnet.synsets(word, part), 1)}
+    for word in toy
+]
+synsets = sorted(set().union(*senses))
+M = np.array([[own.get(s, 0) for s in synsets] for own in senses])
+{s.name(): round(weight, 2) for s, weight in senses[0].items()}
 
 # %% [markdown]
-# ## A better $S$
-#
-# A link goes from a word to one of its synsets, to a related synset, and to a word of that. Let $M_{is} = 1/k$ if $s$ is the
-# $k$th sense of word $i$, since WordNet lists common senses first. Let $A$ hold the weights of the relations between synsets.
-# Then $S = M A M^\top$. An inflected form has its lemma's row of $M$, so *mice* gets the links of *mouse*. *Derived* joins
-# words such as *decide* and *decision*.
+# **Relations.** Let $A_{st}$ be the weight of the relation between synsets $s$ and $t$. These are the library's weights. As in chapter 4, each relation is used in both directions, and *part* stands for meronyms and holonyms.
+# *Derived* is new, and joins words such as *decide* and *decision*. Antonyms have a negative weight.
 
-# %%
-S = wordnet_lexicon(counts.words, weighted=True)
-say(f"""The paper's $S$ reaches {np.mean(S_paper.sum(axis=1) > 0):.0%} of the vocabulary, and this one
-{np.mean(abs(S).sum(axis=1) > 0):.0%}.""")
+# %% jupyter={"source_hidden": true}
+# Table: the relations' weights
 pd.DataFrame([RELATIONS], ["weight"])
 
 # %% [markdown]
-# Does the loop really lower $J$? We compute it from its definition, with the trace of chapter 4.
+# Our five words need only three of them.
 
 
 # %%
-def J(V):
-    held = (HOLD + abs(S).sum(axis=1)) @ np.square(V - vectors.unit).sum(axis=1)
-    return held + GAMMA / 2 * (V * (constraint_matrix(S) @ V)).sum()
+def weight(s, t):
+    opposites = [other.synset() for lemma in s.lemmas() for other in lemma.antonyms()]
+    return 1 * (s == t) + 2 * (t in s.similar_tos()) - 3 * (t in opposites)
 
 
-heights = pd.Series({r: J(constrain(vectors, S, rounds=r).matrix) for r in (0, 1, 2, 4, 8, 15)})
+A = np.array([[weight(s, t) for t in synsets] for s in synsets])
 
-assert heights.is_monotonic_decreasing
-heights.round().rename_axis("rounds").to_frame("J").T
+# %% [markdown]
+# The weight of a path is the product of its three steps, and a link is the sum over all the paths between two words. That is a matrix product:
+#
+# $$S_{ij} = \sum_{s,t} M_{is}\, A_{st}\, M_{jt}, \qquad S = M A M^\top.$$
 
 # %%
-fits = {gamma: constrain(vectors, S, gamma=gamma) for gamma in (0, 0.5, 1, GAMMA, 2, 4)}
-pairs = shared.pairs(S, "car-automobile happy-glad big-large good-bad hot-cold coffee-cup ship-sea")
+S_weighted = M @ A @ M.T
+np.fill_diagonal(S_weighted, 0)  # a word is not linked to itself
+
+assert np.allclose(S_weighted, wordnet_lexicon(toy, weighted=True).toarray())
+pd.DataFrame(S_weighted, toy, toy).round(2)
+
+# %% [markdown]
+# The library adds two rules. If two words are antonyms, their positive paths are dropped. And an inflected form takes its lemma's row of $M$, so *mice* has the links of *mouse*.
+
+# %%
+S_ours = wordnet_lexicon(counts.words, weighted=True)
+for name, links in {"the paper's lexicon": S_paper, "the weighted lexicon": S_ours}.items():
+    print(f"{name} links {np.mean(abs(links).sum(axis=1) > 0):.0%} of the vocabulary")
+
+# %% [markdown]
+# ## Two baselines that use antonyms
+#
+# A fair test gives the baselines the same information as the new method. Our `retrofit` already accepts the weighted lexicon. The degree becomes $\deg_i = \sum_j \lvert S_{ij} \rvert$, and a negative link pulls a word towards the *opposite* of its
+# antonym's vector. We call this **retrofitting with our links**.
+#
+# The second baseline, which we call **smoothing**, has no objective. For eight rounds it moves each word towards the weighted mean $m_i^+$ of its positive neighbours and away from the mean $m_i^-$ of its antonyms, and then rescales it to length 1:
+#
+# $$v_i \leftarrow \mathrm{unit}\,(u_i + m_i^+ - 0.3\, m_i^-).$$
+
+
+# %%
+def smooth(U, S, rounds=8):
+    V, friends, antonyms = U, np.maximum(S, 0), np.maximum(-S, 0)
+    for _ in range(rounds):
+        V = unit(U + neighbour_means(friends, V) - 0.3 * neighbour_means(antonyms, V))
+    return V
+
+
+# %% [markdown]
+# In the test below, smoothing has sense ranks and antonyms, but its own weights for the relations, and no inflected or derived forms.
+
+# %%
+own = constraints.links(tuple(toy), forms=False, part=0.3, similar=1, derived=0, antonym=-1)
+assert np.allclose(smooth(U, own.toarray()), constraints.smooth(WordVectors(toy, U)), atol=1e-5)
+
+# %% [markdown]
+# ## A constraint on directions
+#
+# Our method keeps the objective $J$, with the weighted lexicon, and makes two changes.
+#
+# First, **every $v_i$ must have length 1**. Benchmarks compare cosines, and now a link can become shorter only by a change of angle. Moreover, no two words can be more than 2 apart, so $J$ has a minimum whatever the signs of the links.
+#
+# Second, the anchor's weight is $h_i = \tfrac12 + \deg_i$. As in retrofitting, it does not depend on frequency, and a word with a hundred links moves about as far as a word with five. The $\tfrac12$ keeps a word with only one faint link from following it far.
+#
+# For vectors of length 1, $\lVert a - b \rVert^2 = 2 - 2\, a \cdot b$. So with the other words fixed,
+#
+# $$J = \text{constant} - 2\, v_i \cdot \Big(h_i\, u_i + \gamma \sum_j S_{ij}\, v_j\Big),$$
+#
+# and the best $v_i$ points along the vector in brackets. We want to update all the words at once, with one matrix product. Two linked words could then jump past each other, so we damp the step by adding some of the word's present vector:
+#
+# $$v_i \leftarrow \mathrm{unit}\,\Big(h_i\, u_i + \gamma \sum_j S_{ij}\, v_j + \gamma \deg_i\, v_i\Big).$$
+
+
+# %%
+def turn(U, S, gamma=1.3, rounds=15):
+    V, degree = U, abs(S).sum(axis=1)[:, None]
+    for _ in range(rounds):
+        V = unit((0.5 + degree) * U + gamma * (S @ V + degree * V))
+    return V
+
+
+# %% [markdown]
+# We check that each round lowers $J$, which the negative link can take below zero. We also check that the library's `constrain` computes the same vectors, on the toy and on the whole vocabulary.
+
+# %%
+h = 0.5 + abs(S_weighted).sum(axis=1)
+descent = [J(turn(U, S_weighted, rounds=r), S_weighted, h, gamma=1.3) for r in range(8)]
+assert np.all(np.diff(descent) < 0)
+
+assert np.allclose(
+    turn(U, S_weighted), constrain(WordVectors(toy, U), S_weighted).matrix, atol=1e-5
+)
+assert np.allclose(turn(vectors.unit, S_ours), constrain(vectors, S_ours).matrix, atol=1e-4)
+np.round(descent, 3)
+
+# %% jupyter={"source_hidden": true}
+# Figure: the five words, with antonyms
+results = {
+    "retrofitting with our links": retrofit(U, S_weighted),
+    "smoothing": smooth(U, S_weighted),
+    "our constraint": turn(U, S_weighted),
+}
+show(
+    lexicon_views.directions(toy, results),
+    "directions_toy",
+    """The three methods with the weighted lexicon, from the same trained vectors as before. *Sad* and *glad* now move apart. Retrofitting also shortens them a great deal,
+    while smoothing and our constraint keep every vector on the unit circle.""",
+)
+
+# %% [markdown]
+# Now we apply it to the book's vectors. Nothing is trained again, so each value of $\gamma$ takes about a second.
+
+# %%
+fits = {gamma: constrain(vectors, S_ours, gamma=gamma) for gamma in (0, 0.5, 1, 1.3, 2, 4)}
+scores = shared.scores(fits)
+scores.rename_axis("γ")
+
+# %% jupyter={"source_hidden": true}
+# Explorer: γ
+wanted = "car-automobile happy-glad big-large good-bad hot-cold coffee-cup ship-sea"
 explore(
     "directions",
-    partial(word_views.pull, fits, shared.scores(fits), pairs),
-    "Drag γ, and compare chapter 5. Common words now move, and antonyms part.",
-    gamma=slider("γ", list(fits), GAMMA),
+    partial(lexicon_views.pull, fits, scores, lexicon_views.pairs(S_ours, wanted)),
+    "Drag γ, and compare with chapter 5. Antonyms now move apart, and SimLex gains far more. The default is 1.3.",
+    gamma=slider("γ", list(fits), 1.3),
 )
 
 # %% [markdown]
 # ## The test
 #
-# These results were recorded by `make results ONLY=constraint`, on Wikipedia part AA with $d$ = 100, and are means over three
-# seeds. The hardest rival is **smoothing**: eight rounds of moving each direction towards its neighbours' mean, weighted by
-# sense rank, and away from its antonyms' mean. It has no objective, but it is four lines long.
+# Those scores flatter our method, because we chose its $\gamma$ and the relations' weights by looking at these benchmarks. We chose them on the even-numbered items, so the **odd-numbered items are the test**, and we report those first.
 #
-# Each cell gives the score on all items, then on the odd-numbered ones. "No edge" keeps the items whose words no method
-# was told to link. Brackets give the share of items covered.
+# The results from here on are not computed live. They were recorded by `make results ONLY=constraint` on part of Wikipedia, with 100 dimensions, and are means over three seeds. MEN (Bruni et al. 2014) is a larger set of pairs
+# rated for relatedness. "No edge" (an edge is a link) keeps only the pairs that neither lexicon links, and the analogies whose answer is linked to none of the three given words. A heading gives the share of items that the vocabulary covers.
 
-# %%
-extension_tables.constraint_scores()
+# %% jupyter={"source_hidden": true}
+# Table: scores on the odd-numbered items
+extension_tables.constraint_scores("odd")
 
-# %%
+# %% jupyter={"source_hidden": true}
+# Figure: the gains over no lexicon
 show_recorded("constraint")
 
-# %%
-pd.concat(
-    {f"{part} items": extension_tables.constraint_gains(part) for part in ("all", "odd")}, axis=1
-)
+# %% [markdown]
+# To compare two methods we need the interval of their paired difference. Here is our constraint's lead over each of the others, on the odd items.
+
+# %% jupyter={"source_hidden": true}
+# Table: our constraint's leads, and what their intervals allow us to say
+display(extension_tables.constraint_leads("odd"))
+for rival in ("no lexicon", "retrofitting", "retrofitting with our links", "smoothing"):
+    say(extension_tables.constraint_verdict(rival))
+
+# %% jupyter={"source_hidden": true}
+# What the scores show
+odd, every = (extension_tables.constraint_score_of(part) for part in ("odd", "all"))
+say(f"""**Both the lexicon and the method matter.** On the odd items of SimLex, the vectors score {odd["no lexicon", "SimLex"]:.1f} with no lexicon. Retrofitting
+reaches {odd["retrofitting", "SimLex"]:.1f} with the paper's links, and {odd["retrofitting with our links", "SimLex"]:.1f} with ours. With those same links our constraint reaches {odd["ours", "SimLex"]:.1f}.
+(On all the items, which include those that we tuned on, it has {every["ours", "SimLex"]:.1f}.) KbEMF can take only the positive links, and reaches {odd["KbEMF with our links", "SimLex"]:.1f}.""")
+say(f"""**No method is best at everything.** Compared with retrofitting, our constraint gains similarity at the cost of relatedness. On WS353 it has {odd["ours", "WS353"]:.1f}, where retrofitting with our links has
+{odd["retrofitting with our links", "WS353"]:.1f}. Smoothing, with {odd["smoothing", "SimLex"]:.1f} on SimLex, cannot be told apart from it on any of the rated pairs. Our lead over smoothing on analogies
+rests on the inflected forms, which smoothing is not given.""")
+say(f"""**The gain on analogies is the lexicon giving away answers.** *Mouse* and *mice* share their links, so they become neighbours, and a near neighbour is often the right answer.
+On the few covered questions with no edge, our constraint does harm: accuracy falls from {odd["no lexicon", "analogies, no edge"]:.1f}% to {odd["ours", "analogies, no edge"]:.1f}%.
+If you need the differences between vectors, and not only their cosines, use no lexicon.""")
 
 # %% [markdown]
-# We set ourselves three targets.
-#
-# | Target | Result |
-# |---|---|
-# | SimLex of at least 52 | **Met:** 55.8, and 55.5 with the worst seed. Retrofitting has 39.6 |
-# | WS353, MEN and analogies no lower than with no lexicon | **Met on the whole sets.** But WS353's odd items, which had no say in the settings, fall by 3, with an interval from −12 to +5 |
-# | A gain on pairs with no edge, whose interval excludes zero | **Met:** 11.5 points, and 11.9 on the odd items |
-#
-# Three things temper that.
-#
-# - **The lead over smoothing on SimLex is 1.7 points, and its interval includes zero.** The clear difference is on analogies, where smoothing
-#   loses 5 points and ours gains 19.
-# - **That gain is the dictionary showing through.** *Mouse* and *mice* share their links, so they end up as neighbours, and chapter 3
-#   showed that a near neighbour answers many questions. On the few covered analogies with no edge, accuracy *halves*. If you
-#   need the offsets between vectors, and not their cosines, use no lexicon.
-# - **The odd items are not entirely fresh.** We chose settings on the even ones, twice. The first choice (γ = 1.5, and a weight of 1 for
-#   *similar* and *derived*) lost on the whole of WS353, and we had seen that when we chose again.
+# Two cautions remain. The odd items are not entirely fresh. Our first choice of settings ($\gamma = 1.5$, and a weight of 1 for *similar* and *derived*) lost on the whole of WS353, and we had seen that when we chose again.
+# And we tuned $\gamma$ and the weights for our method, while retrofitting keeps its published settings. Raising our own $\gamma$ traded WS353 for SimLex in the explorer, so part of our lead over retrofitting may be
+# only a different point on that trade.
 #
 # ## Which parts matter?
+#
+# An **ablation** removes one part of a method at a time, and measures what changes. The table gives the change in each score, on the odd items. We did not tune $\gamma$ again for each row, and these differences have no intervals,
+# so read only the large ones.
 
-# %%
-extension_tables.constraint_scores(removals=True)
+# %% jupyter={"source_hidden": true}
+# Table: the ablation
+extension_tables.constraint_ablation("odd")
 
 # %% [markdown]
-# Antonyms give 7.5 points of SimLex, and they are what costs WS353, whose raters think that opposites are related. Sense ranks give 3
-# points, and inflected forms nearly all of the gain on analogies. The hold by degree adds nothing to SimLex: its job is to protect the other
-# tests. We did not choose γ again for each row.
-#
-# The links alone are not the answer. In the first table, KbEMF with our positive links reaches only 31.7.
-#
+# Antonyms give the most on SimLex. They cost points on WS353 and MEN, whose raters count opposites as related. Inflected forms give nearly all of the gain on analogies. The last row gives every anchor the same weight, whatever
+# the word's degree. That hardly changes SimLex. It harms WS353, MEN and the analogies as a whole, though it spares those with no edge.
+
+# %% [markdown]
 # ## Summary
 #
-# - In KbEMF a word resists the dictionary in proportion to its frequency, so no γ suits all words.
-# - On unit vectors, with a hold that follows the degree, the same trace moves every word and can push antonyms apart.
-# - It is the default of `lexsense train`. `--constraint paper` gives KbEMF, and `--gamma 0` no lexicon.
+# - Retrofitting adds a lexicon to finished vectors. It balances an anchor against the links, and moves each linked word halfway to the mean of its neighbours.
+# - In KbEMF the anchor's weight grows with frequency, so no $\gamma$ suits both common and rare words.
+# - Weights for senses and relations, with negative links for antonyms, raise retrofitting's SimLex too.
+# - Our constraint minimises the anchors and the trace over vectors of length 1. It raises SimLex, also on pairs that it was not told about, but it is not clearly ahead of simple smoothing there.
+# - It is behind retrofitting with the same links on relatedness, and it harms the analogies that the lexicon does not answer.
+# - It is the default of `lexsense train`. `--constraint paper` gives KbEMF, and `--gamma 0` uses no lexicon.
 #
 # ## Exercises
 #
-# **1. On paper.** Two words are at right angles, and their only link has weight 1. At γ = 1, what angle minimises $J$?
+# **1. On paper.** Two words are linked only to each other. Where does retrofitting leave them, and by what factor does their distance shrink? What would happen without the anchors?
 #
 # <details><summary>Answer</summary>
 #
-# By symmetry each turns by some $\theta$. Then $J$ is a constant minus $6 \cos\theta + 2 \sin 2\theta$, which is least where $3 \sin\theta = 2 \cos 2\theta$.
-# That gives $\sin\theta = (\sqrt{41} - 3)/8$, so $\theta$ ≈ 25.2°, and the words end 39.6° apart.
+# Solving $v_1 = (u_1 + v_2)/2$ and $v_2 = (u_2 + v_1)/2$ gives $v_1 = (2u_1 + u_2)/3$ and $v_2 = (u_1 + 2u_2)/3$. The distance shrinks to a third. Without the anchors $J$ is chapter 4's penalty alone, which is least when the two words
+# have the same vector.
 #
 # </details>
 #
-# **2. In code.** Check exercise 1 with `constrain`.
+# **2. On paper.** Two words are at right angles, and their only link has weight 1. Under our constraint with $\gamma = 1$, what angle between them minimises $J$?
+#
+# <details><summary>Answer</summary>
+#
+# By symmetry each turns by some angle $\theta$. With $h = 3/2$, $J$ is a constant minus $(6 \cos\theta + 2 \sin 2\theta)$, which is least where $3 \sin\theta = 2 \cos 2\theta$.
+# That gives $\sin\theta = (\sqrt{41} - 3)/8$, so $\theta$ is about 25.2°, and the words end 39.6° apart.
+#
+# </details>
+#
+# **3. In code.** Check exercises 1 and 2 with `retrofit` and `turn`.
 #
 # <details><summary>Answer</summary>
 #
 # ```python
-# from lexsense import WordVectors
+# pair, link = np.eye(2), 1 - np.eye(2)
+# assert np.allclose(retrofit(pair, link, rounds=50), np.array([[2, 1], [1, 2]]) / 3)
 #
-# a, b = constrain(WordVectors(["a", "b"], np.eye(2)), 1 - np.eye(2), gamma=1, rounds=50).matrix
+# a, b = turn(pair, link, gamma=1, rounds=50)
 # assert np.isclose(np.degrees(np.arccos(a @ b)), 39.6, atol=0.1)
 # ```
 #
 # </details>
 #
-# **3. Open.** A word with no link does not move at all. How could it learn from the words that do?
+# **4. In code.** As a control, shuffle which word owns which links, and apply our constraint to the book's vectors. Does the gain on SimLex survive?
+#
+# <details><summary>Answer</summary>
+#
+# ```python
+# order = np.random.default_rng(0).permutation(len(vectors))
+# shuffled = constrain(vectors, S_ours[order][:, order])
+# control = shared.scores({"no lexicon": vectors, "shuffled": shuffled, "real": fits[1.3]})
+# simlex = control.filter(like="SimLex").iloc[:, 0]
+# print(simlex)
+# assert simlex["shuffled"] < simlex["real"]
+# ```
+#
+# It does not. The graph has the same shape as before, so the gain came from which words it links.
+#
+# </details>
+#
+# **5. Open.** A word with no link does not move at all. How could it learn from the words that do?
 #
 # <details><summary>A start</summary>
 #
-# Fit a map from $U$ to $V$ on the linked words, and apply it to the rest. To test it, remove every link of the words in
-# SimLex first.
+# Fit a map from $U$ to $V$ on the linked words, and apply it to the rest. To test it fairly, first remove every link of the words in SimLex.
 #
 # </details>

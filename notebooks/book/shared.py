@@ -3,9 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from lexsense import (
     Corpus,
@@ -66,14 +64,6 @@ def known(words: str, at_least: int = 1) -> list[str]:
     found = [word for word in words.split() if word in vocabulary]
     spare = [word for word in vocabulary[len(vocabulary) // 20 :] if word not in found]
     return found + spare[: max(0, at_least - len(found))]
-
-
-def pairs(S: sparse.csr_array, wanted: str) -> dict[tuple[str, str], str]:
-    """Those of "a-b c-d" that the corpus has, or some stand-in, and how S links each."""
-    vectors, kinds = base_vectors(), {1: "linked", 0: "not linked", -1: "opposed"}
-    found = [pair.split("-") for pair in wanted.split()]
-    found = [pair for pair in found if all(word in vectors for word in pair)] or [known("", 2)]
-    return {(a, b): kinds[np.sign(S[vectors.row(a), vectors.row(b)])] for a, b in found}
 
 
 def paper_senses(text: Corpus | None = None, **settings: object) -> PaperSenses:

@@ -15,6 +15,14 @@ MEASURES = {
     "scws_odd": "SCWS, odd items",
     "senses": "senses a word",
 }
+# Each baseline of our constraint, and the column that holds the lead over it.
+BASELINES = {
+    "no lexicon": "over_none",
+    "KbEMF": "over_kbemf",
+    "retrofitting": "over_retrofitting",
+    "retrofitting with our links": "over_retrofitting_our_links",
+    "smoothing": "over_smoothing",
+}
 
 
 def _laid_out(table: pd.DataFrame, cells: pd.Series, rows: object, columns: object) -> pd.DataFrame:
@@ -22,21 +30,44 @@ def _laid_out(table: pd.DataFrame, cells: pd.Series, rows: object, columns: obje
     return found.rename_axis(columns=None)
 
 
-def constraint_scores(*, removals: bool = False) -> pd.DataFrame:
-    """Each cell is the score on all items, and then on the odd-numbered ones."""
-    table = load("constraint")
-    is_removal = table["method"].str.startswith("ours without")
-    table = table[(is_removal == removals) | (table["method"] == "ours")]
-    whole, odd = (table[table["part"] == part].reset_index() for part in ("all", "odd"))
-    cells = whole["score"].map("{:.1f}".format) + odd["score"].map(" / {:.1f}".format)
-    test = whole["benchmark"] + whole["covered"].map(" ({:.0%})".format)
-    return _laid_out(whole.assign(test=test), cells, "method", "test")
+def _constraint_rows(part: str) -> pd.DataFrame:
+    """The rows for the "odd" items, or for "all"."""
+    return load("constraint").query("part == @part")
 
 
-def constraint_gains(part: str) -> pd.DataFrame:
-    table = load("constraint").query("method == 'ours' and part == @part").set_index("benchmark")
-    rivals = {"over no lexicon": "over_none", "over smoothing": "over_smoothing"}
-    return pd.DataFrame({name: with_interval(table, column) for name, column in rivals.items()})
+def constraint_score_of(part: str) -> pd.Series:
+    """By method and benchmark."""
+    return _constraint_rows(part).set_index(["method", "benchmark"])["score"]
+
+
+def constraint_scores(part: str) -> pd.DataFrame:
+    table = _constraint_rows(part).query("not method.str.startswith('ours without')")
+    test = table["benchmark"] + table["covered"].map(" ({:.0%})".format)
+    return _laid_out(table.assign(test=test), table["score"].round(1), "method", "test")
+
+
+def constraint_ablation(part: str) -> pd.DataFrame:
+    """How each score changes when one part of our constraint is taken out."""
+    table = _constraint_rows(part).query("method.str.startswith('ours')")
+    scores = _laid_out(table, table["score"], "method", "benchmark")
+    scores = scores.rename(lambda name: name.replace("the hold by", "anchors weighted by"))
+    return (scores.drop("ours") - scores.loc["ours"]).map("{:+z.1f}".format)
+
+
+def constraint_leads(part: str) -> pd.DataFrame:
+    ours = _constraint_rows(part).query("method == 'ours'").set_index("benchmark")
+    leads = {f"over {name}": with_interval(ours, column) for name, column in BASELINES.items()}
+    return pd.DataFrame(leads).T.rename_axis(columns=None)
+
+
+def constraint_verdict(baseline: str) -> str:
+    """Where the interval of our lead, on the odd items, excludes zero."""
+    ours = _constraint_rows("odd").query("method == 'ours'").set_index("benchmark")
+    ours = ours.rename(lambda name: name.replace(", no edge", " with no edge"))
+    ahead, behind = ours[f"{BASELINES[baseline]}_low"] > 0, ours[f"{BASELINES[baseline]}_high"] < 0
+    kinds = {"Ahead": ahead, "Behind": behind, "Cannot tell": ~(ahead | behind)}
+    found = [f"{kind}: {', '.join(ours.index[on])}." for kind, on in kinds.items() if on.any()]
+    return f"**Against {baseline}.** {' '.join(found)}"
 
 
 def named_runs(folder: Path = DATA) -> pd.DataFrame:

@@ -191,13 +191,14 @@ def ladder(folder: Path = DATA) -> Figure:
 
 @figure()
 def constraint(folder: Path = DATA) -> Figure:
-    """Five ways to use WordNet: the gain over EMF's W + C, with paired 95% intervals. Our settings
-    were chosen on the even-numbered items."""
-    table = load("constraint", folder)
+    """Ways to use WordNet: the gain over EMF's W + C, with paired 95% intervals. Our settings were
+    chosen on the even-numbered items, so the odd-numbered ones are the test. "No edge" keeps the
+    items whose words no lexicon links. On those analogies, our constraint does harm."""
+    table = load("constraint", folder).sort_values("part", ascending=False, kind="stable")
     table = table[~table["method"].str.contains("without|no lexicon")]
-    table = _titled(table, ["SimLex", "SimLex, no edge", "WS353", "MEN", "analogies"])
-    table["items"] = table["part"] + " items"
-    return plots.forest(table, "method", "items", "over_none", "gain over no lexicon (points)")
+    shown = ["SimLex", "WS353", "analogies", "SimLex, no edge", "MEN", "analogies, no edge"]
+    table = _titled(table, shown).assign(items=lambda rows: rows["part"] + " items")
+    return plots.forest(table, "method", "items", "over_none", "gain over no lexicon (points)", 3)
 
 
 @figure()

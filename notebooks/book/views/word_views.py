@@ -53,41 +53,6 @@ def cell_loss(X: float, N: float) -> Figure:
     return figure
 
 
-def pull(
-    fits: dict[float, WordVectors], scores: pd.DataFrame, pairs: dict[tuple, str], gamma: float
-) -> Figure:
-    """Each pair at its true distance, beside the scores. `pairs` says what kind each one is."""
-    figure, (left, right) = fixed_panels(2, 9.5, 3.9, left=0.01, wspace=0.2)
-    kinds = ["linked", "opposed", "not linked"]
-    for at, ((a, b), kind) in enumerate(pairs.items()):
-        start, now = (np.linalg.norm(unit(fits[g][a]) - unit(fits[g][b])) / 2 for g in (0, gamma))
-        colour = COLOURS[kinds.index(kind)]
-        left.plot([-start, start], [at, at], "|", color="0.6", ms=9)
-        left.plot([-now, now], [at, at], "o-", color=colour, lw=1)
-        left.text(-max(now, start) - 0.06, at, a, ha="right", va="center")
-        left.text(max(now, start) + 0.06, at, b, va="center")
-        left.text(1.9, at, kind, ha="right", va="center", color=colour, size=9)
-    left.set(xlim=(-1.35, 1.9), ylim=(len(pairs) - 0.5, -0.5))
-    left.set_title(f"Distance at γ = {gamma:g} (grey marks: γ = 0)")
-    left.axis("off")
-    at = list(fits).index(gamma)
-    for (name, column), colour in zip(scores.items(), COLOURS[3:]):
-        change = column.to_numpy() - column.iloc[0]
-        right.plot(
-            change,
-            color=colour,
-            marker="o",
-            markevery=[at],
-            label=f"{name.split()[0]} {column[gamma]:.1f}",
-        )
-    right.axvline(at, color="0.85", zorder=0)
-    right.set_xticks(range(len(fits)), [f"{value:g}" for value in fits])
-    right.set(xlabel="γ", ylabel="change in score (points)")
-    right.locator_params(axis="y", nbins=4)
-    right.legend(loc="lower left")
-    return figure
-
-
 def side_by_side(models: dict[str, WordVectors], query: str) -> Figure:
     """One word gives its neighbours, and three give the answers to an analogy."""
     words = tokenize(query)

@@ -47,7 +47,7 @@ from lexsense.kbemf.objective import constraint_matrix
 
 # %% jupyter={"source_hidden": true}
 # Helpers for figures and captions
-# isort: split
+# ruff: noqa: I001
 from functools import partial
 
 from book.diagrams import lexicon as diagrams

@@ -47,7 +47,7 @@ from research import fitting
 
 # %% jupyter={"source_hidden": true}
 # Helpers for figures and captions
-# isort: split
+# ruff: noqa: I001
 from functools import partial
 
 from book import plots

@@ -48,7 +48,7 @@ from research.methods import constraints
 
 # %% jupyter={"source_hidden": true}
 # Helpers for figures and captions
-# isort: split
+# ruff: noqa: I001
 from functools import partial
 
 from IPython.display import display

@@ -85,9 +85,7 @@ def our_senses(
 def pseudoword_corpus() -> tuple[pseudowords.Pseudowords, WordVectors]:
     """The corpus with pairs of words merged, and base vectors that never saw them apart."""
     candidates = pseudowords.one_meaning(corpus(), 3 * SIZE.pseudowords, most_uses=800)
-    made = pseudowords.make(
-        corpus(), base_vectors(), [w for w in candidates if w in base_vectors()]
-    )
+    made = pseudowords.make(corpus(), base_vectors(), known(" ".join(candidates), 3))
     return made, fit_vectors(kbemf(gamma=0), count(made.corpus)).vectors_
 
 

@@ -90,19 +90,19 @@ P.shape
 # **Principal component analysis** (PCA) finds the plane in which these points are most spread out. Subtract the mean row $\mu$, and
 # take the singular value decomposition:
 #
-# $$P - \mu = U \Sigma V^\top.$$
+# $$P - \mu = U \Sigma Z^\top.$$
 #
-# The first two rows of $V^\top$ are the **principal components**. They are at right angles and have length 1, so they serve as
-# the axes of the plane. Write them as the columns of $V_2$. Any vector $v$, whether or not it was in $P$, is drawn at
-# $(v - \mu)\, V_2$.
+# The first two rows of $Z^\top$ are the **principal components**. They are at right angles and have length 1, so they serve as
+# the axes of the plane. Write them as the columns of $Z_2$. Any vector $v$, whether or not it was in $P$, is drawn at
+# $(v - \mu)\, Z_2$.
 
 # %%
 mu = P.mean(axis=0)
-U, sigma, Vt = np.linalg.svd(P - mu, full_matrices=False)
+U, sigma, Zt = np.linalg.svd(P - mu, full_matrices=False)
 
 
 def project(v):
-    return (v - mu) @ Vt[:2].T
+    return (v - mu) @ Zt[:2].T
 
 
 # %% [markdown]
@@ -124,7 +124,7 @@ assert np.allclose(np.abs(project(P)), np.abs(pca.transform(P)), atol=1e-4)
 assert np.allclose(explained[:2], pca.explained_variance_ratio_, atol=1e-4)
 
 # %% [markdown]
-# Now we project every recorded moment with the *same* $\mu$ and $V_2$. Because the plane stands still, any movement on the page is a
+# Now we project every recorded moment with the *same* $\mu$ and $Z_2$. Because the plane stands still, any movement on the page is a
 # real movement of the vector.
 
 # %%

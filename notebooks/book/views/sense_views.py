@@ -37,7 +37,7 @@ class Film:
         labels, self.drawn, self.shares = plane.draw_single(axes), [], plane.shares
         for at, name in enumerate(plane.tracks()):
             colour = COLOURS[at % len(COLOURS)]
-            label = textwrap.fill(textwrap.shorten(plane.labels[at], 80, placeholder="…"), 36)
+            label = textwrap.fill(textwrap.shorten(plane.labels[at], 62, placeholder="…"), 36)
             top = 0.9 - 0.84 * at / max(4, len(self.tracks))
             self.figure.text(
                 0.68, top, f"● {name}, {plane.shares[at]:.0%} of uses", color=colour, weight="bold"

@@ -14,6 +14,7 @@ dependencies:
   - pandas
   - platformdirs
   - psutil
+  - pyarrow
   - puremagic
   - pytorch-cpu
   - regex

@@ -15,6 +15,9 @@ sys.meta_path.append(_released_paths.Finder())
 _HOMES = {
     "LexsenseError": "errors",
     "tokenize": "text.tokens",
+    "TokenRule": "text.tokens",
+    "read_forms": "text.word_lists",
+    "wordnet_forms": "lexicon.inflections",
     "Corpus": "text.corpus",
     "Counts": "text.cooccurrence",
     "count_pairs": "text.cooccurrence",

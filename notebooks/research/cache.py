@@ -7,6 +7,7 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from functools import cache, lru_cache
 from importlib.metadata import version
 from inspect import getmodule, isfunction
@@ -104,8 +105,9 @@ def _contents(value: object) -> object:
 
 @lru_cache(4)
 def _corpus(corpus: Corpus) -> str:
-    """The checksum is of the text alone; the ids add its tokens and its passages."""
-    return fingerprint(corpus.checksum, corpus.words, corpus.ids(corpus.words))
+    """The checksum is of the text alone; the ids add its tokens, and a model keeps the rule."""
+    rule = repr(asdict(corpus.rule))
+    return fingerprint(corpus.checksum, rule, corpus.words, corpus.ids(corpus.words))
 
 
 def _stamps(path: Path) -> list[str]:

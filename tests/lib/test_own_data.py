@@ -115,7 +115,7 @@ def test_a_long_line_is_streamed(tokenizer, saved, monkeypatch):
 
 
 def test_too_many_distinct_words_are_refused(monkeypatch):
-    monkeypatch.setattr("lexsense.text.corpus.MAX_WORDS", 3)
+    monkeypatch.setattr("lexsense.text.indexing.MAX_WORDS", 3)
     with pytest.raises(LexsenseError, match="over 3 distinct"):
         Corpus("a b c d")
 
@@ -250,5 +250,5 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
 def test_a_model_file_holds_no_pickle(model, tmp_path):
     model.save(tmp_path / "model")
     with np.load(tmp_path / "model", allow_pickle=False) as archive:
-        assert json.loads(archive["header.json"])["version"] == 1
+        assert json.loads(archive["header.json"])["version"] == 2
         assert all(archive[name].dtype != object for name in archive if name != "header.json")

@@ -33,16 +33,33 @@ def _add_reading_options(parser: argparse.ArgumentParser, *names: str) -> None:
         parser.add_argument(name, **options[name])
 
 
-def _add_training_options(parser: argparse.ArgumentParser, output: str, min_count: int) -> None:
+def _add_token_options(parser: argparse.ArgumentParser) -> None:
+    _add_reading_options(parser, "--encoding", "--tokenizer")
+    add = parser.add_argument
+    add("--phrases", action="append", default=[], metavar="A B,C D|FILE", help="each is one word")
+    add("--keep-case", action="store_true", help="tell Bank from bank")
+    add("--hyphens", action="store_true", help="keep words such as covid-19 whole")
+    add("--forms", metavar="wordnet|FILE", help="count inflected forms as their word")
+
+
+def _add_corpus_options(parser: argparse.ArgumentParser, output: str) -> None:
     add = parser.add_argument
     add("corpus", nargs="+", metavar="CORPUS", help="text files or folders, compressed or not")
     add("-o", "--output", required=True, metavar=output)
-    add("--column", metavar="NAME", help="the text's column, in CSV or JSON Lines")
-    _add_reading_options(parser, "--encoding", "--tokenizer")
+    add("--column", metavar="NAME", help="the text's column, in CSV, JSON or Parquet")
+    add("--meta", metavar="PATTERN", help="fields in files' paths, as '{country}_{year}.txt'")
+    add("--where", action="append", default=[], metavar="CONDITION", help="such as 'year>=1990'")
+    add("--drop-repeats", action="store_true", help="keep only the first copy of a passage")
+    _add_token_options(parser)
+    add("--threads", type=int, metavar="T", help="(every core)")
+
+
+def _add_training_options(parser: argparse.ArgumentParser, output: str, min_count: int) -> None:
+    _add_corpus_options(parser, output)
+    add = parser.add_argument
     add("--wrapped", action="store_true", help="passages end at empty lines, not at every line")
     add("--min-count", type=int, default=min_count, metavar="M", help="fewest uses (%(default)s)")
     add("--seed", type=_seed, default=0, metavar="S", help="fixes the result (0)")
-    add("--threads", type=int, metavar="T", help="(every core)")
     add("--device", default="cpu", help="a PyTorch device, such as cuda (cpu)")
 
 
@@ -89,7 +106,15 @@ def build_parser() -> argparse.ArgumentParser:
     tag.add_argument("model", metavar="MODEL")
     tag.add_argument("file", metavar="FILE", help="lines of 'index TAB sentence'")
     tag.add_argument("--word", help="tag this word, in lines that are plain sentences")
-    _add_reading_options(tag, "--encoding", "--tokenizer")
+    _add_token_options(tag)
+
+    uses = command("uses", "write a table of every use of some words, with its sense and source")
+    add = uses.add_argument
+    add("model", metavar="MODEL")
+    _add_corpus_options(uses, "USES.csv")
+    add("--words", action="append", metavar="WORD,WORD|FILE", help="(every word that has senses)")
+    add("--width", type=int, default=80, metavar="N", help="characters on each side (80)")
+    add("--wrapped", action=argparse.BooleanOptionalAction, help="(as the model's text was)")
 
     add = command("drift", "plot a focus word's senses moving apart").add_argument
     add("model", metavar="MODEL")

@@ -3,31 +3,27 @@
 import itertools
 import json
 import math
-import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 import lexsense
+from lexsense.cli import reading
 from lexsense.errors import LexsenseError, check_range, printable
 from lexsense.evaluation.datasets import bundled
 from lexsense.lexicon.constraint import GAMMA, MAX_GAMMA
+from lexsense.senses.lookup import counted_row
 from lexsense.senses.registry import estimator_class
 from lexsense.support.checkpoints import HeldCheckpoints
-from lexsense.support.files import cache_folder, check_writable, open_text, replacing
+from lexsense.support.files import cache_folder, check_writable, replacing
 from lexsense.support.formats import identify
-from lexsense.text.readers import TITLE_ROWS, Tokenizer
 from lexsense.vectors.word_vectors import WordVectors
 
 if TYPE_CHECKING:
-    from lexsense.senses.model import SenseModel, Use
+    from lexsense.senses.model import SenseModel
     from lexsense.text.corpus import Corpus
-
-_BLANK_ROW = ' \t\n,;"'
-_INDEXED = re.compile(r'\s*"?(\d{1,9})(?:\.0+)?"?[\s,;]\s*(.*)')
 
 
 def train(args: Namespace) -> None:
@@ -88,9 +84,11 @@ def neighbours(args: Namespace) -> None:
             print(f"{printable(word)}\t{cosine:.3f}")
         return
     if math.isnan(source.separation(args.word)):
-        near = ", ".join(word for word, _ in source.vectors.most_similar(args.word, 8))
-        uses = source.frequencies[source.vectors.row(args.word)]
-        print(printable(f"No senses: {uses:,} uses. {args.word} was too rare; it is near: {near}"))
+        vectors, rule = source.vectors, source.rule
+        word = vectors.words[row := counted_row(args.word, vectors, rule, rule.rows(vectors.words))]
+        near = ", ".join(other for other, _ in vectors.most_similar(word, 8))
+        uses = source.frequencies[row]
+        print(printable(f"No senses: {uses:,} uses. {word} was too rare; it is near: {near}"))
         return
     table = source.neighbours(args.word)
     print(f"{printable(args.word)}: separation {source.separation(args.word):.2f}")
@@ -103,10 +101,22 @@ def neighbours(args: Namespace) -> None:
 
 def tag(args: Namespace) -> None:
     model = lexsense.SenseModel.load(args.model)
-    for batch in itertools.batched(_targets(args), 4096):
+    reading.check_options(args, model.rule)
+    for batch in itertools.batched(reading.targets(args), 4096):
         for row in model.predict_proba(batch):
             known = not math.isnan(row[0])
             print(*([row.argmax(), *(f"{p:.3f}" for p in row)] if known else "-"), sep="\t")
+
+
+def uses(args: Namespace) -> None:
+    _check_output(args.output, [args.model, *args.corpus, *reading.option_files(args)])
+    model = lexsense.SenseModel.load(args.model)
+    reading.check_options(args, model.rule)
+    words = args.words and [w for each in args.words for w in reading.listed(each, args.encoding)]
+    rule = model.rule if args.wrapped is None else replace(model.rule, wrapped=args.wrapped)
+    corpus = reading.read_corpus(args, rule)
+    n_rows = model.write_uses(corpus, args.output, words, width=args.width, threads=args.threads)
+    print(f"Wrote {args.output}: {n_rows:,} uses, from {len(corpus.documents):,} documents.")
 
 
 def export(args: Namespace) -> None:
@@ -131,20 +141,20 @@ def drift(args: Namespace) -> None:
 
 def evaluate(args: Namespace) -> None:
     pairs, analogies = {path: path for path in args.pairs}, {args.analogies: args.analogies}
-    reading = {"encoding": args.encoding}
+    options = {"encoding": args.encoding}
     if not args.pairs and not args.analogies:
-        reading = {}
+        options = {}
         pairs = {name: bundled(name) for name in ("WS353", "SimLex")}
         analogies = {"analogies": bundled("analogies")}
     source = _load(args)
     results = [
-        (name, "spearman", lexsense.score_pairs(source, lexsense.read_pairs(path, **reading)))
+        (name, "spearman", lexsense.score_pairs(source, lexsense.read_pairs(path, **options)))
         for name, path in pairs.items()
     ] + [
         (
             name,
             "accuracy",
-            lexsense.score_analogies(source, lexsense.read_analogies(path, **reading)),
+            lexsense.score_analogies(source, lexsense.read_analogies(path, **options)),
         )
         for name, path in analogies.items()
         if path
@@ -166,11 +176,8 @@ def _run_settings(args: Namespace) -> dict:
 
 
 def _read_corpus(args: Namespace, also_read: list[str]) -> "Corpus":
-    _check_output(args.output, [*args.corpus, *also_read])
-    return lexsense.Corpus.from_files(
-        args.corpus, column=args.column, encoding=args.encoding, tokenizer=_tokenizer(args),
-        wrapped=args.wrapped, threads=args.threads,
-    )  # fmt: skip
+    _check_output(args.output, [*args.corpus, *also_read, *reading.option_files(args)])
+    return reading.read_corpus(args, reading.token_rule(args))
 
 
 def _check_output(output: str, inputs: list[str]) -> None:
@@ -190,43 +197,3 @@ def _load(args: Namespace) -> "WordVectors | SenseModel":
 
 def _checkpoints() -> HeldCheckpoints:
     return HeldCheckpoints(cache_folder("checkpoints"))
-
-
-def _tokenizer(args: Namespace) -> Tokenizer | None:
-    try:
-        found = args.tokenizer and resolve_name(args.tokenizer)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise LexsenseError(f"Cannot load the tokeniser {args.tokenizer}: {error}.") from None
-    if found and not callable(found):
-        raise LexsenseError(f"{args.tokenizer} is not a function; write MODULE:FUNCTION.")
-    return found or None
-
-
-def _targets(args: Namespace) -> Iterator["Use"]:
-    tokenizer = _tokenizer(args)
-
-    def sentence(text: str) -> str | list[str]:
-        return [token for token in tokenizer(text) if token.strip()] if tokenizer else text
-
-    with open_text(args.file, args.encoding) as file:
-        if args.word is not None:
-            yield from ((args.word, sentence(line)) for line in file)
-            return
-        top = list(itertools.islice(file, TITLE_ROWS + 1))
-        first_row = next((n for n, line in enumerate(top, 1) if _INDEXED.match(line)), 1)
-        if any(line.strip(_BLANK_ROW) for line in top[: first_row - 1]):
-            notice = f"{args.file}: what is above line {first_row} has no index, and is not tagged."
-            print(notice, file=sys.stderr)
-        for number, line in enumerate(itertools.chain(top, file), 1):
-            if number < first_row or not line.strip(_BLANK_ROW):
-                yield "", sentence(line)
-                continue
-            found = _INDEXED.match(line)
-            text = sentence(found[2]) if found else ""
-            pieces = [*filter(None, text.split(" "))] if isinstance(text, str) else text
-            if not found or int(found[1]) >= len(pieces):
-                raise LexsenseError(
-                    f"{args.file}, line {number}: expected the index of a token, a tab and the "
-                    "sentence (for plain sentences, use --word)."
-                )
-            yield int(found[1]), text

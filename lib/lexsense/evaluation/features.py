@@ -1,6 +1,7 @@
 """Documents as vectors, for scikit-learn."""
 
 import copy
+import itertools
 from collections.abc import Iterable
 from typing import Self
 
@@ -12,8 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from lexsense.errors import LexsenseError
 from lexsense.senses.inference import probabilities, senses_of
+from lexsense.senses.lookup import warn_of_tokenizer
 from lexsense.senses.model import SenseModel
-from lexsense.text.tokens import BREAK, tokens_of
+from lexsense.text.tokens import BREAK, FIRST_RULE, TokenRule
 from lexsense.vectors.word_vectors import WordVectors, unit
 
 type Documents = Iterable[str | list[str]]
@@ -24,13 +26,20 @@ class DocumentVectors(TransformerMixin, BaseEstimator):
 
     `vectors` is `WordVectors`, or a `SenseModel`, which gives each token its senses in proportion
     to their probability there. Neither is trained here. With `idf`, a word weighs more the fewer
-    of the fitted documents have it. Documents are strings or lists of tokens.
+    of the fitted documents have it. Documents are strings or lists of tokens. A model tokenises
+    them by its own rule; for plain vectors, `rule` is the one that their corpus had.
     """
 
+    rule: TokenRule | None = FIRST_RULE  # one that the first release pickled has none of its own
+
     def __init__(
-        self, vectors: WordVectors | SenseModel | None = None, *, idf: bool = True
+        self,
+        vectors: WordVectors | SenseModel | None = None,
+        *,
+        idf: bool = True,
+        rule: TokenRule | None = None,
     ) -> None:
-        self.vectors, self.idf = vectors, idf
+        self.vectors, self.idf, self.rule = vectors, idf, rule
 
     def __sklearn_clone__(self) -> Self:
         without = copy.copy(self).set_params(vectors=None)  # a search must not copy the vectors
@@ -70,9 +79,18 @@ class DocumentVectors(TransformerMixin, BaseEstimator):
     def _ids(self, documents: Documents) -> np.ndarray:
         if isinstance(documents, str) or getattr(documents, "ndim", 1) != 1:
             raise LexsenseError("Give a list of documents, or one column of a table.")
-        rows, unknown = self._words().normalised_rows, len(self._words())
-        each = ([rows.get(token, unknown) for token in tokens_of(text)] for text in documents)
-        return np.fromiter((row for found in each for row in (*found, BREAK)), np.int32)
+        words = self._words()
+        rule = (
+            self.vectors.rule if isinstance(self.vectors, SenseModel) else self.rule or TokenRule()
+        )
+        rows = words.normalised_rows if rule == TokenRule() else rule.rows(words.words)
+
+        def ids(document: str | list[str]) -> list[int]:
+            if isinstance(document, str):
+                warn_of_tokenizer(rule, None)
+            return [*(rows.get(token, len(words)) for token in rule.tokenize(document)), BREAK]
+
+        return np.fromiter(itertools.chain.from_iterable(map(ids, documents)), np.int32)
 
     def _counts(self, ids: np.ndarray, model: SenseModel | None = None) -> sparse.csr_array:
         """Documents × words, or with a model, documents × senses."""

@@ -106,11 +106,12 @@ def _index() -> dict[str, Any]:
     return index
 
 
-def _walk() -> dict[str, Any]:
+def reader() -> Any:
+    """NLTK's WordNet, loaded."""
     from nltk.corpus import wordnet
 
     try:
-        number = {synset: at for at, synset in enumerate(wordnet.all_synsets())}
+        wordnet.ensure_loaded()
     except LookupError:
         raise LexsenseError(
             "WordNet is missing; run 'python -m nltk.downloader wordnet', or with no network "
@@ -121,6 +122,12 @@ def _walk() -> dict[str, Any]:
             f"NLTK cannot open WordNet ({error}); it refuses files that are hard links, as conda "
             "makes them, so install nltk_data again with CONDA_ALWAYS_COPY=true."
         ) from None
+    return wordnet
+
+
+def _walk() -> dict[str, Any]:
+    wordnet = reader()
+    number = {synset: at for at, synset in enumerate(wordnet.all_synsets())}
     index: dict[str, Any] = {"senses": {}, "irregular": {}, "links": {}}
     for part, name in _PARTS_OF_SPEECH.items():
         index["senses"][part] = {  # a synset with "Earth" and "earth" is still one sense

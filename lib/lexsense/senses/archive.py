@@ -12,7 +12,7 @@ from lexsense.errors import LexsenseError
 from lexsense.support.files import DAMAGE, PathLike, replacing
 from lexsense.support.resources import require_memory
 
-FORMAT, VERSION = "lexsense senses", 1
+FORMAT, VERSION = "lexsense senses", 2
 type Header = dict[str, Any]
 type Arrays = dict[str, np.ndarray]
 
@@ -78,9 +78,16 @@ def _check(header: Header, arrays: Arrays) -> None:
         all(len(found) == n_senses for found in (*examples.values(), *glosses.values())),
         all(_is_list(sentences, str) for found in examples.values() for sentences in found),
         all(_is_list(found, str) for found in glosses.values()),
+        header["version"] == 1 or _is_rule(header["tokens"]),
     ]
     if not all(sound):
         raise ValueError
+
+
+def _is_rule(rule: dict[str, Any]) -> bool:
+    switches = [rule[name] for name in ("keep_case", "hyphens", "wrapped", "mend")]
+    texts = [rule["tokenizer"] or "", *rule["forms"].values()]
+    return _is_list(switches, bool) and _is_list(texts, str) and _is_list(rule["phrases"], str)
 
 
 def _is_list(value: object, kind: type) -> bool:

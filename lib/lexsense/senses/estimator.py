@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from lexsense.errors import LexsenseError, check_whole
 from lexsense.senses.inference import describe, has_offsets, senses_of
+from lexsense.senses.lookup import counted_row
 from lexsense.senses.model import SenseModel
 from lexsense.senses.network import SenseNetwork
 from lexsense.support.checkpoints import Progress
@@ -55,6 +56,8 @@ class SenseEstimator(Estimator):
         An interrupted fit keeps its model so far. Given a folder for `checkpoints`, the same call
         then goes on from where it stopped.
         """
+        if not isinstance(corpus, Corpus):
+            raise LexsenseError("fit takes a Corpus, and then the vectors; give it Corpus(texts).")
         if not isinstance(vectors, WordVectors):
             vectors = WordVectors.from_gensim(vectors)
         check_whole("n_senses", self.n_senses, 1, MAX_SENSES)
@@ -70,7 +73,7 @@ class SenseEstimator(Estimator):
         if not uses.frequencies.any():
             raise LexsenseError("The corpus and the vectors have no word in common.")
         names = _as_list(self.focus)
-        focus = np.unique([_focus_row(word, vectors, uses) for word in names]).astype(int)
+        focus = np.unique([_focus_row(word, vectors, corpus, uses) for word in names]).astype(int)
         words = self._words_to_describe(vectors, uses, focus)
         self.history_: list[dict[str, float]] = []
         with seeded(self.random_state, self.threads) as rng:
@@ -87,7 +90,7 @@ class SenseEstimator(Estimator):
                 glosses = self.find_glosses(network, words)
                 self.model_ = SenseModel(
                     vectors.words, network.cpu(), uses.frequencies, paths,
-                    shares=shares, examples=examples, glosses=glosses,
+                    shares=shares, examples=examples, glosses=glosses, rule=corpus.rule,
                 )  # fmt: skip
         return self
 
@@ -157,7 +160,10 @@ def _as_list(words: Sequence[str]) -> list[str]:
     return [words] if isinstance(words, str) else list(words)
 
 
-def _focus_row(word: str, vectors: WordVectors, uses: Uses) -> int:
-    if not uses.frequencies[row := vectors.row(word)]:
+def _focus_row(word: str, vectors: WordVectors, corpus: Corpus, uses: Uses) -> int:
+    row = vectors.find(word)
+    if row is None or not uses.frequencies[row]:
+        row = counted_row(word, vectors, corpus.rule, corpus.rule.rows(vectors.words))
+    if not uses.frequencies[row]:
         raise LexsenseError(f"{word!r} has a vector, but does not occur in the corpus.")
     return row

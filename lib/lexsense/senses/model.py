@@ -1,7 +1,10 @@
 """A trained sense model: what can be asked of it."""
 
+import warnings
 from collections.abc import Iterable, Sequence
-from typing import Self
+from dataclasses import asdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -10,18 +13,28 @@ import torch
 from lexsense.errors import LexsenseError
 from lexsense.senses.archive import Header, opened_archive, write_archive
 from lexsense.senses.inference import Examples, has_offsets, probabilities, senses_of
+from lexsense.senses.lookup import conformed, counted_row, locate, warn_of_tokenizer
 from lexsense.senses.network import SenseNetwork
 from lexsense.senses.registry import ESTIMATORS, network_class
 from lexsense.support.files import PathLike
 from lexsense.text.corpus import Corpus
-from lexsense.text.tokens import BREAK, normalise, tokenize, tokens_of
+from lexsense.text.tokens import BREAK, FIRST_RULE, TokenRule
 from lexsense.vectors.word_vectors import WordVectors, unit
 
+if TYPE_CHECKING:
+    from lexsense.senses.use_table import UseTable
+
 type Use = tuple[int | str, str | Sequence[str]]
+type Words = str | Iterable[str] | None
 
 
 class SenseModel:
-    """Several vectors for each word, and a network that picks among them in a sentence."""
+    """Several vectors for each word, and a network that picks among them in a sentence.
+
+    `rule` says how its text was tokenised, and is applied to any text that it is given.
+    """
+
+    rule = FIRST_RULE  # a model that the first release pickled has none of its own
 
     def __init__(
         self,
@@ -33,7 +46,9 @@ class SenseModel:
         shares: np.ndarray | None = None,
         examples: Examples | None = None,
         glosses: dict[int, list[str]] | None = None,
+        rule: TokenRule | None = None,
     ) -> None:
+        self.rule = rule or TokenRule()
         self.network, self.frequencies, self._paths = network, frequencies, paths
         self.vectors = WordVectors(words, network.base.cpu().numpy())
         undescribed = np.full((len(words), network.n_senses), np.nan, np.float32)
@@ -46,22 +61,22 @@ class SenseModel:
 
     def senses(self, word: str) -> np.ndarray:
         """One row for each sense, by its number; `labels` says which were not merged away."""
-        return senses_of(self.network, [self.vectors.row(word)])[0]
+        return senses_of(self.network, [self._row(word)])[0]
 
     def shares(self, word: str) -> np.ndarray:
         """The part of the word's uses in the training text that each sense takes.
 
         NaN for a word that was too rare to be given senses.
         """
-        return self._shares[self.vectors.row(word)]
+        return self._shares[self._row(word)]
 
     def examples(self, word: str) -> list[list[str]]:
         """For each sense, its most typical sentences in the training text."""
-        return self._examples.get(self.vectors.row(word), [[]] * self.network.n_senses)
+        return self._examples.get(self._row(word), [[]] * self.network.n_senses)
 
     def path(self, word: str) -> np.ndarray:
         """Where a focus word's senses stood during training: (moments, senses, dimensions)."""
-        if (row := self.vectors.row(word)) not in self._paths:
+        if (row := self._row(word)) not in self._paths:
             raise LexsenseError(f"No path was recorded for {word!r}; train with --focus {word}.")
         return self._paths[row]
 
@@ -75,7 +90,7 @@ class SenseModel:
 
         A sense that was merged into another has no row. A word too rare for senses is an error.
         """
-        row = self._row_with_senses(word)
+        word = self.vectors.words[row := self._row_with_senses(word)]
         nearest = (self.vectors.most_similar(s, n, exclude=[word]) for s in self.senses(word))
         listed = [", ".join(other for other, _ in found) for found in nearest]
         table = pd.DataFrame({"share": self.shares(word), "nearest": listed}).rename_axis("sense")
@@ -96,13 +111,41 @@ class SenseModel:
         table["separation"] = [self.separation(word) for word in words]
         return table.sort_values("separation", ascending=False, kind="stable", ignore_index=True)
 
-    def tag(self, corpus: Corpus, word: str) -> pd.DataFrame:
-        """Every use of `word` in `corpus`: its sense, how sure the model is, and the sentence."""
-        row, ids = self._row_with_senses(normalise(word)), corpus.ids(self.vectors.words)
-        positions = np.flatnonzero(ids == row)
+    def tag(self, corpus: Corpus, word: str | Iterable[str]) -> pd.DataFrame:
+        """Every use of `word` in `corpus`: its sense, how sure the model is, and the sentence.
+
+        Given several words, the table starts with a column `word`.
+        """
+        corpus, rows = conformed(corpus, self.rule), self._wanted_rows(word)
+        ids = corpus.ids(self.vectors.words)
+        positions = np.flatnonzero(np.isin(ids, rows))
         found = probabilities(self.network, ids, positions)
         columns = {"sense": found.argmax(axis=1), "probability": found.max(axis=1)}
+        if not isinstance(word, str):
+            columns = {"word": np.array(self.vectors.words, object)[ids[positions]]} | columns
         return pd.DataFrame(columns | {"sentence": corpus.sentences(positions)})
+
+    def uses(
+        self, corpus: Corpus, words: Words = None, *, width: int = 80, threads: int | None = None
+    ) -> pd.DataFrame:
+        """A row for every use of `words` in `corpus`, or of every word that has senses.
+
+        The columns are word, sense, probability, left, target, right, document, and then the
+        document's metadata. `left` and `right` reach about `width` characters.
+        """
+        return self._use_table(corpus, words, width).frame(threads)
+
+    def write_uses(
+        self,
+        corpus: Corpus,
+        path: PathLike,
+        words: Words = None,
+        *,
+        width: int = 80,
+        threads: int | None = None,
+    ) -> int:
+        """Write `uses` as CSV, without holding the table in memory. Returns the number of rows."""
+        return self._use_table(corpus, words, width).write(path, threads)
 
     def sense_vectors(self) -> WordVectors:
         """A row for each sense in use, as "apple#0", and "pear#0" for a word with one meaning."""
@@ -127,8 +170,10 @@ class SenseModel:
         ids: list[int] = []
         positions, unknown = [], len(self.vectors)
         for target, sentence in uses:
-            tokens, at = self._locate(target, sentence)
-            rows = [self.vectors.normalised_rows.get(token, unknown) for token in tokens]
+            if isinstance(sentence, str):
+                warn_of_tokenizer(self.rule, None)
+            tokens, at = locate(target, sentence, self.rule, self._rows)
+            rows = [self._rows.get(token, unknown) for token in tokens]
             positions.append(-1 if at is None or rows[at] == unknown else len(ids) + at)
             ids += [*rows, BREAK]
         found = np.array(positions, np.int64)
@@ -155,6 +200,7 @@ class SenseModel:
             "kind": network.KIND,
             "settings": network.settings(),
             "words": self.vectors.words,
+            "tokens": asdict(self.rule),
         }
         header |= {"focus": list(self._paths), "examples": self._examples, "glosses": self._glosses}
         arrays = {f"network/{name}": t.cpu().numpy() for name, t in network.state_dict().items()}
@@ -179,31 +225,51 @@ class SenseModel:
                 shares=arrays["shares"],
                 examples={int(row): found for row, found in header["examples"].items()},
                 glosses={int(row): found for row, found in header.get("glosses", {}).items()},
+                rule=TokenRule(**header["tokens"]) if header["version"] > 1 else FIRST_RULE,
             )
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return self.rule.rows(self.vectors.words)
+
+    def _row(self, word: str) -> int:
+        row = self.vectors.find(word)
+        return counted_row(word, self.vectors, self.rule, self._rows) if row is None else row
+
+    def _use_table(self, corpus: Corpus, words: Words, width: int) -> "UseTable":
+        from lexsense.senses.use_table import UseTable
+
+        rows, corpus = self._wanted_rows(words), conformed(corpus, self.rule)
+        return UseTable(self.network, self.vectors.words, rows, corpus, width)
 
     def _has_senses(self, rows: np.ndarray) -> np.ndarray:
         """The paper's model trains every word that it meets, even one that it does not describe."""
         trained = has_offsets(self.network, rows) & (self.frequencies[rows] > 0)
         return trained | ~np.isnan(self._shares[rows, 0])
 
+    def _wanted_rows(self, words: Words) -> np.ndarray:
+        """Of several words, those without senses are left out, with a warning."""
+        if words is None:
+            return np.flatnonzero(self._has_senses(np.arange(len(self.vectors))))
+        rows, errors = [], []
+        for word in [words] if isinstance(words, str) else words:
+            try:
+                rows.append(self._row_with_senses(self.rule.normalise(word)))
+            except LexsenseError as error:
+                errors.append((word, error))
+        if not rows:
+            raise errors[0][1] if errors else LexsenseError("Give at least one word.")
+        if errors:
+            listed = ", ".join(word for word, _ in errors[:10]) + ", …" * (len(errors) > 10)
+            warnings.warn(f"Left out {len(errors):,}: {listed}. {errors[0][1]}", stacklevel=3)
+        return np.unique(rows)
+
     def _row_with_senses(self, word: str) -> int:
-        if not self._has_senses(np.array([row := self.vectors.row(word)]))[0]:
+        if not self.frequencies[row := self._row(word)]:
+            row = counted_row(word, self.vectors, self.rule, self._rows)
+        if not self._has_senses(np.array([row]))[0]:
             raise LexsenseError(
                 f"No senses: {self.frequencies[row]:,} uses of {word!r} in the training text, and "
                 "it was not trained; lower min_count (--min-count), or add it to focus (--focus)."
             )
         return row
-
-    @staticmethod
-    def _locate(target: int | str, sentence: str | Sequence[str]) -> tuple[list[str], int | None]:
-        tokens = tokens_of(sentence)
-        if isinstance(target, str):
-            word = tokenize(target) if isinstance(sentence, str) else [normalise(target)]
-            return tokens, tokens.index(word[0]) if len(word) == 1 and word[0] in tokens else None
-        pieces = [*filter(None, sentence.split(" "))] if isinstance(sentence, str) else tokens
-        if not 0 <= target < len(pieces):
-            raise LexsenseError(f"There is no token {target} in {' '.join(pieces)[:60]!r}.")
-        if pieces is tokens:
-            return tokens, target
-        at = len(tokenize(" ".join(pieces[:target])))
-        return tokens, at if tokenize(pieces[target]) else None

@@ -1,11 +1,14 @@
 """The frame that both sense models share: trained offsets on frozen base vectors."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
+
+type Tagger = Callable[[np.ndarray, np.ndarray], np.ndarray]  # (ids, positions) → (positions, n)
 
 
 class SenseNetwork(nn.Module):
@@ -35,6 +38,10 @@ class SenseNetwork(nn.Module):
 
     def sense_probabilities(self, windows: Tensor) -> Tensor:
         raise NotImplementedError
+
+    def fast_tagger(self, words: np.ndarray) -> Tagger | None:
+        """A quicker way to `sense_probabilities` for these words' uses, if there is one."""
+        return None
 
     def settings(self) -> dict[str, Any]:
         """What `from_settings` needs, beside the weights, to rebuild this network."""

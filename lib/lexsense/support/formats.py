@@ -37,7 +37,7 @@ _EXPLANATIONS = {
     "npy": "a NumPy file; in Python, give its words and matrix to WordVectors(words, matrix)",
     "pdf": "a PDF file; extract its text first, with a tool such as pdftotext",
     "office": "an Office document; save it as plain text or CSV",
-    "parquet": "a Parquet file; save it as CSV",
+    "parquet": "a Parquet table; for a corpus, name its text with --column, or else save it as CSV",
     "zip": "a zip archive; unpack it first",
     "tar": "a tar archive; unpack it first",
 }

@@ -1,7 +1,8 @@
 """The machine's cores and memory."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -41,6 +42,21 @@ def thread_pool(threads: int | None) -> Iterator[ThreadPoolExecutor]:
         ThreadPoolExecutor(thread_count(threads), initializer=prepare_thread) as pool,
     ):
         yield pool
+
+
+def mapped_ahead[Item, Result](
+    function: Callable[[Item], Result], items: Iterator[Item], threads: int | None
+) -> Iterator[Result]:
+    """As `map`, but a few items are made and worked on ahead of the caller, on other threads."""
+    ahead: deque[Future[Result]] = deque()
+    with thread_pool(threads) as pool:
+        making = pool.submit(next, items, None)
+        while (item := making.result()) is not None:
+            making = pool.submit(next, items, None)
+            ahead.append(pool.submit(function, item))
+            if len(ahead) > min(thread_count(threads), 4):
+                yield ahead.popleft().result()
+        yield from (job.result() for job in ahead)
 
 
 def require_memory(needed_bytes: float, job: str, advice: str) -> None:

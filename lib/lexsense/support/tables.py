@@ -21,15 +21,19 @@ SEPARATOR = re.compile(r"[\t;|]|(?<!\d),|,(?!\d)")  # not the comma of 1,000 or 
 WIDEST = 100  # cells in a row of rated pairs; a longer one is a list of words
 _SCORE_HEADINGS = ("simlex", "score", "weight", "sim", "human", "mean", "rating")
 _SPOILT_NUMBER = re.compile(r"nan|-?inf(inity)?|n/?a|null|#.+|.*\d[.,]\d.*", re.IGNORECASE)
-# What a spreadsheet would take for a formula, a number, a date or a truth value.
-_NOT_TEXT = re.compile(r"(?i)\s*[-=+@'＝＋－＠]|[\t\r]|(\.?\d[-+\d.,:/%e ]*|true|false)$")
+# What a spreadsheet would take for a formula, a number, a date or a truth value, and what R or
+# pandas would take for a missing value, even in quotes. Arrow's regular expressions read it too.
+NOT_TEXT = re.compile(
+    r"^(?:\s*[-=+@'＝＋－＠]|[\t\r]|"
+    r"(?:\.?\d[-+\d.,:/%eE ]*|(?i:true|false|nan)|NA|N/A|n/a|#N/A|NULL|null|None)$)"
+)
 
 
 def write_csv(table: "pd.DataFrame", path: PathLike) -> None:
     """Save a table for a spreadsheet. Text that it would not keep as text gains a leading '."""
 
     def as_text(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and _NOT_TEXT.match(cell) else cell
+        return f"'{cell}" if isinstance(cell, str) and NOT_TEXT.match(cell) else cell
 
     labelled = any(table.index.names) or table.index.dtype.kind != "i"
     safe = (table.reset_index() if labelled else table).rename(columns=as_text)

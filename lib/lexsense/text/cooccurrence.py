@@ -56,6 +56,8 @@ def count_pairs(
 
     Rare words and subsampled tokens are removed first, so a window reaches over them.
     """
+    if not isinstance(corpus, Corpus):
+        raise LexsenseError("count_pairs takes a Corpus; give it Corpus(texts).")
     check_whole("window", window, 1, MAX_WINDOW)
     check_range("subsample", subsample or 0, 0, 1)
     words = corpus.vocabulary(min_count, max_words)

@@ -1,64 +1,77 @@
 """A corpus: text that is read once and kept on disk, as word ids."""
 
-import hashlib
 import itertools
-import tempfile
-import threading
-import weakref
-from collections import defaultdict, deque
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from functools import cached_property, partial
-from typing import NamedTuple, Self
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import regex
 
 from lexsense.errors import LexsenseError, check_whole
 from lexsense.support.files import PathLike
-from lexsense.support.resources import thread_count, thread_pool
-from lexsense.text import readers
-from lexsense.text.readers import MAX_TOKEN_LENGTH, Tokenizer
-from lexsense.text.tokens import BREAK, MAX_WORDS, WORD, index_tokens, normalise, normalised_rows
+from lexsense.text import excerpts, readers, repeats
+from lexsense.text.documents import Piece, chosen, document_table
+from lexsense.text.indexing import Indexer
+from lexsense.text.scanner import scan
+from lexsense.text.tokens import BREAK, LISTS, Tokenizer, TokenRule, tokenizer_name
 
-SENTENCE_REACH = 150  # characters shown on each side of a word, at most
-SHORT_SENTENCE = 50  # characters; a shorter one is shown with the text around it
-
-# Runs too long to be one word, in the scripts that put no space between words.
-_UNSPACED = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}ー]{7,}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20,}"
-)
-_SENTENCE_END = regex.compile(r"(?<=\w\w\w[\"”)]?|\s)[.!?][\"”)]?\s|[。！？]")
-
-
-class _Block(NamedTuple):
-    start: int  # in the spool: the ids, then the text
-    n_ids: int
-    n_bytes: int
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Corpus:
-    """Tokenised text. Each line is a passage, and no window of counts crosses its end.
+    """Tokenised documents. Each line is a passage, and no window of counts crosses its end.
 
-    `texts` is any iterable of documents, which are all strings or all lists of tokens. It is read
-    once. `tokenizer` turns a line into tokens, in place of `tokenize`. With `wrapped=True` a
-    passage runs on to the next empty line, as in a plain-text book.
+    `texts` is any iterable of documents, and is read once. They are strings, lists of tokens, or
+    the dicts or rows of a DataFrame that have their text in `column` and metadata in the rest.
+    `where` keeps those that meet conditions such as "year>=1990". `rule` says what a token is,
+    and `tokenizer` is a function that splits a line in its place. With `wrapped=True` a passage
+    runs on to the next empty line, as in a plain-text book. `drop_repeats` keeps only the first
+    copy of a passage.
+
+    `words` and `frequencies` are commonest first. `document_starts` holds the position in `ids`
+    at which each of `documents` starts.
     """
 
     def __init__(
         self,
-        texts: Iterable[str] | Iterable[Iterable[str]],
+        texts: Iterable[Any] | PathLike,
         *,
+        column: str | None = None,
+        where: str | Sequence[str] = (),
+        rule: TokenRule | None = None,
         tokenizer: Tokenizer | None = None,
         wrapped: bool = False,
+        drop_repeats: bool = False,
         threads: int | None = None,
     ) -> None:
-        rest = iter([texts] if isinstance(texts, str) else texts)
-        first = next(rest, "")
-        every: Iterator = itertools.chain([first], rest)
-        is_text = isinstance(first, str)
-        blocks = readers.text_blocks(every, tokenizer) if is_text else readers.token_blocks(every)
-        self._read(blocks, tokenizer is not None or not is_text, wrapped, threads)
+        if not isinstance(rule := rule or TokenRule(), TokenRule):
+            raise LexsenseError("rule must be a TokenRule, such as TokenRule(keep_case=True).")
+        if not (tokenizer is None or callable(tokenizer)):
+            raise LexsenseError("tokenizer must be a function from a line to its tokens.")
+        pieces, split_by, is_new = readers.source(texts, column)
+        tokenizer = None if split_by else tokenizer
+        name = split_by if tokenizer is None else tokenizer_name(tokenizer)
+        self.rule = replace(rule, tokenizer=name, wrapped=wrapped or rule.wrapped)
+        index = Indexer(self.rule, tokenizer, drop_repeats)
+        index.read(chosen(pieces, where) if where else pieces, threads)
+        self._spool, self._ids, self._checksum = (
+            index.spool,
+            dict(index.ids),
+            index.digest.hexdigest(),
+        )
+        self._other: Self | None = None
+        order = np.argsort(-index.totals, kind="stable")[: np.count_nonzero(index.totals)]
+        self.words: list[str] = np.array(list(self._ids), object)[order].tolist()
+        self.frequencies = index.totals[order]
+        self.document_starts = np.concatenate(index.document_starts)
+        if is_new and name == LISTS:
+            self._check_not_sentences()
+        passages, spelt = np.concatenate(index.passages), list(self._ids)
+        if is_new and (said := repeats.complaint(passages, spelt, index.totals, self._spool.ids)):
+            warnings.warn(said, stacklevel=2)
 
     @classmethod
     def from_files(
@@ -66,22 +79,61 @@ class Corpus:
         paths: PathLike | Iterable[PathLike],
         *,
         column: str | None = None,
+        meta: str | None = None,
+        where: str | Sequence[str] = (),
         encoding: str = "utf-8",
+        rule: TokenRule | None = None,
         tokenizer: Tokenizer | None = None,
         wrapped: bool = False,
+        drop_repeats: bool = False,
         threads: int | None = None,
     ) -> Self:
-        """Read files and folders, compressed or not. In CSV or JSON Lines, `column` is the text."""
-        files, corpus = readers.list_files(paths), cls.__new__(cls)
-        blocks = (b for f in files for b in readers.file_blocks(f, column, encoding, tokenizer))
-        corpus._read(blocks, tokenizer is not None, wrapped, threads)  # noqa: SLF001
-        return corpus
+        """Read files and folders, compressed or not. In a table, `column` is the text.
+
+        `meta` finds metadata at the end of each file's path: "{country}_{session}_{year}.txt".
+        """
+        return cls(
+            readers.Source(readers.file_pieces(paths, column, encoding, meta)), where=where,
+            rule=rule, tokenizer=tokenizer, wrapped=wrapped, drop_repeats=drop_repeats,
+            threads=threads,
+        )  # fmt: skip
 
     def __len__(self) -> int:
         return int(self.frequencies.sum())
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} tokens and {len(self.words):,} distinct words>"
+
+    @property
+    def checksum(self) -> str:
+        """SHA-256 of the text, whatever files it came in, and whatever the rule."""
+        return self._checksum
+
+    @cached_property
+    def documents(self) -> "pd.DataFrame":
+        """A row of metadata for each document. The index names its source."""
+        blocks = map(self._spool.documents, range(len(self._spool)))
+        return document_table([document for block in blocks for _, document in block])
+
+    def select(self, *where: Any) -> Self:
+        """The documents that meet conditions such as "year>=1990", or a mask over `documents`."""
+        pieces = self._spool.pieces()
+        if len(where) == 1 and not isinstance(where[0], str):
+            mask, where = np.asarray(where[0]), ()
+            if mask.dtype != bool or mask.shape != self.document_starts.shape or not mask.any():
+                raise LexsenseError("A mask needs True or False for each document, and one True.")
+            each = itertools.groupby(pieces, lambda piece: piece.document)
+            pieces = (piece for kept, (_, own) in zip(mask, each) if kept for piece in own)
+        return self._reread(pieces, self.rule, where)
+
+    def under(self, rule: TokenRule) -> Self:
+        """The same text, under another rule. What a custom tokeniser split stays so."""
+        rule = replace(rule, tokenizer=self.rule.tokenizer)
+        if rule == self.rule:
+            return self
+        if self._other is None or self._other.rule != rule:
+            self._other = self._reread(self._spool.pieces(), rule, ())
+        return self._other
 
     def vocabulary(self, min_count: int = 1, max_words: int | None = None) -> list[str]:
         """The words that occur at least `min_count` times, commonest first."""
@@ -92,135 +144,38 @@ class Corpus:
         """The text as indices into `words`, with len(words) for any other word, and BREAKs."""
         table = np.full(len(self._ids) + 1, len(words), np.int32)
         table[BREAK] = BREAK
-        for word, index in normalised_rows(words).items():
+        for word, index in self.rule.rows(words).items():
             if (own := self._ids.get(word)) is not None:
                 table[own] = index
-        for block in self._blocks:
-            yield table[np.frombuffer(self._load(block.start, 4 * block.n_ids), np.int32)]
+        for first, end in itertools.pairwise(self._spool.starts):
+            yield table[self._spool.ids(first, end - first)]
 
     def ids(self, words: Sequence[str]) -> np.ndarray:
         return np.concatenate(list(self.id_blocks(words)))
 
     def sentences(self, positions: np.ndarray) -> list[str]:
         """The sentence, as it was written, around each position in `ids`."""
-        found, first = [""] * len(positions), 0
-        passage_end = regex.compile("\n" * self._line_ends)
-        for block in self._blocks:
-            wanted = np.flatnonzero((positions >= first) & (positions < first + block.n_ids))
-            if len(wanted):
-                text = self._load(block.start + 4 * block.n_ids, block.n_bytes).decode()
-                offsets = self._index(text)[1][positions[wanted] - first]
-                passage = _between(passage_end, text, offsets)
-                sentence = _between(_SENTENCE_END, text, offsets).clip(*passage)
-                short = sentence[1] - sentence[0] < SHORT_SENTENCE
-                starts, ends = np.where(short, passage, sentence)
-                for slot, at, start, end in zip(wanted, offsets, starts, ends):
-                    found[slot] = _excerpt(text, start, at, end)
-            first += block.n_ids
-        return found
+        found = np.full(len(positions), "", object)
+        for block, (first, end) in enumerate(itertools.pairwise(self._spool.starts)):
+            if len(wanted := np.flatnonzero((positions >= first) & (positions < end))):
+                text = self._spool.text(block)
+                own = positions[wanted] - first
+                found[wanted] = excerpts.sentences(text, scan(text, self.rule), own)
+        return found.tolist()
 
-    @cached_property
-    def checksum(self) -> str:
-        """SHA-256 of the text, whatever files it came in."""
-        digest = hashlib.sha256()
-        for block in self._blocks:
-            digest.update(self._load(block.start + 4 * block.n_ids, block.n_bytes))
-        return digest.hexdigest()
+    def text_blocks(self) -> Iterator[tuple[int, int, str]]:
+        """The text as it was written, a block at a time, with its range of positions in `ids`."""
+        for block, (first, end) in enumerate(itertools.pairwise(self._spool.starts)):
+            yield first, end, self._spool.text(block)
 
-    def _load(self, start: int, size: int) -> bytes:
-        with self._lock:
-            self._spool.seek(start)
-            return self._spool.read(size)
+    def _reread(self, pieces: Iterator[Piece], rule: TokenRule, where: Sequence[str]) -> Self:
+        return type(self)(readers.Source(pieces, rule.tokenizer, False), rule=rule, where=where)
 
-    def _read(
-        self, texts: Iterator[str], is_separated: bool, wrapped: bool, threads: int | None
-    ) -> None:
-        self._spool, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
-        weakref.finalize(self, self._spool.close)
-        self._line_ends = 2 if wrapped else 1
-        self._index = partial(index_tokens, line_ends=self._line_ends, is_separated=is_separated)
-        texts = readers.merged(texts)
-        texts = texts if is_separated else _spaced(texts)
-        self._blocks: list[_Block] = []
-        self._ids: dict[str, int] = defaultdict(itertools.count().__next__)
-        spelling_ids: dict[str, int] = {}
-        totals = np.zeros(0, np.int64)
-        for text, (local, _, spans) in self._indexed(texts, threads):
-            _check_token_lengths(text, spans)
-            spellings = [text[start:end] for start, end in zip(*spans.T.tolist())]
-            for new in itertools.filterfalse(spelling_ids.__contains__, spellings):
-                spelling_ids[new] = self._ids[normalise(new)]
-            if len(self._ids) > MAX_WORDS:
-                raise LexsenseError(f"The corpus has over {MAX_WORDS:,} distinct words, the limit.")
-            table = np.array([*map(spelling_ids.__getitem__, spellings), BREAK], np.int32)
-            if len(totals) < len(self._ids):
-                totals = np.pad(totals, (0, len(self._ids)))
-            np.add.at(totals, table[:-1], np.bincount(local + 1, minlength=len(table))[1:])
-            encoded = text.encode(errors="replace")
-            self._blocks.append(_Block(self._spool.tell(), len(local), len(encoded)))
-            try:
-                self._spool.writelines([table[local].data, encoded])
-                self._spool.flush()
-            except OSError as error:
-                raise LexsenseError(
-                    f"Cannot keep the corpus in {tempfile.gettempdir()}: {error.strerror}; "
-                    "name another folder in TMPDIR."
-                ) from None
-        if not self._ids:
-            raise LexsenseError("The corpus is empty: it holds no words, or was already read.")
-        order = np.argsort(-totals, kind="stable")[: len(self._ids)]
-        self.words: list[str] = np.array(list(self._ids), object)[order].tolist()
-        self.frequencies = totals[order]
-
-    def _indexed(self, texts: Iterator[str], threads: int | None) -> Iterator[tuple[str, tuple]]:
-        """Read and tokenise a few blocks ahead of the caller, on other threads."""
-        ahead: deque[tuple[str, Future]] = deque()
-        with thread_pool(threads) as pool:
-            reading = pool.submit(next, texts, None)
-            while (text := reading.result()) is not None:
-                reading = pool.submit(next, texts, None)
-                ahead.append((text, pool.submit(self._index, text)))
-                if len(ahead) > min(thread_count(threads), 4):
-                    text, job = ahead.popleft()
-                    yield text, job.result()
-            yield from ((text, job.result()) for text, job in ahead)
-
-
-def _spaced(texts: Iterator[str]) -> Iterator[str]:
-    """Pass the text on, unless much of it has sentences where words should be."""
-    letters = unspaced = 0.0
-    for text in texts:
-        starts = range(0, len(text), max(1000, len(text) // 20))
-        sample = " ".join(text[start : start + 1000] for start in starts)
-        weight = len(text) / max(1, len(sample))
-        letters += weight * sum(map(len, WORD.findall(sample)))
-        unspaced += weight * sum(map(len, _UNSPACED.findall(sample)))
-        if unspaced > letters / 3:
+    def _check_not_sentences(self) -> None:
+        one_each = len(self) <= len(self.document_starts)
+        is_long = [word.count(" ") >= (1 if one_each else 2) for word in self.words]
+        if self.frequencies[is_long].sum() > len(self) / 2:
             raise LexsenseError(
-                "This text has no spaces between its words; give a tokeniser (--tokenizer), "
-                "such as jieba:lcut for Chinese."
+                f"The lists hold sentences, such as {self.words[is_long.index(True)][:40]!r}, "
+                "and not tokens; give each document as one string."
             )
-        yield text
-
-
-def _check_token_lengths(text: str, spans: np.ndarray) -> None:
-    for start, _ in spans[spans[:, 1] - spans[:, 0] > MAX_TOKEN_LENGTH]:
-        raise LexsenseError(
-            f"The word that starts {text[start : start + 20]!r} is longer than the limit of "
-            f"{MAX_TOKEN_LENGTH:,} characters; separate words with spaces, or give a tokeniser."
-        )
-
-
-def _between(boundary: regex.Pattern, text: str, offsets: np.ndarray) -> np.ndarray:
-    """Two rows: the last boundary before each offset, and the first after it."""
-    edges = np.array([0, *(found.end() for found in boundary.finditer(text)), len(text)])
-    return edges[np.searchsorted(edges, offsets, "right") + [[-1], [0]]]
-
-
-def _excerpt(text: str, start: int, at: int, end: int) -> str:
-    words = text[max(start, at - SENTENCE_REACH) : min(end, at + SENTENCE_REACH)].split()
-    if start < at - SENTENCE_REACH:
-        words[0] = "…"
-    if end > at + SENTENCE_REACH:
-        words[-1] = "…"
-    return " ".join(words)

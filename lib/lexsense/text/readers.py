@@ -1,152 +1,226 @@
-"""From files, tables and token lists to blocks of text, without holding any of them whole."""
+"""From files and Python objects to pieces of documents, without holding any file whole."""
 
-import csv
 import io
 import itertools
-import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TextIO
+from typing import Any, NamedTuple, TextIO
 
 import regex
 
 from lexsense.errors import LexsenseError
 from lexsense.support.files import PathLike, open_text
-from lexsense.text.tokens import WORD_CHARACTERS, separated
-
-type Tokenizer = Callable[[str], Iterable[str]]
+from lexsense.support.formats import identify
+from lexsense.text import records
+from lexsense.text.documents import Document, Metadata, Piece, is_missing, path_fields, plain
+from lexsense.text.tokens import LISTS, MAX_TOKEN_LENGTH, separated
 
 BLOCK_CHARACTERS = 4_000_000
-MAX_TOKEN_LENGTH = 10_000
 DOCUMENT_END = "\n\n"
-TITLE_ROWS = 20  # a table's header may be this far down
 
-_WIKI_TAG = regex.compile(r'<doc id="[^\n]*>|</doc>')
-_LAST_GAP = regex.compile(rf"(?r)[^{WORD_CHARACTERS}]{{1,1000}}")
+_SYSTEM_FILE = re.compile(r"(?is)\..*|~\$.*|(eh)?thumbs\.db|desktop\.ini|__macosx|icon\r|_success")
+_TABLE_NAME = re.compile(r"(?i)\.(csv|tsv|json|jsonl|ndjson|parquet)(\.(gz|bz2|xz))?$")
+_JSON_START = re.compile(r'\s*(\[\s*|)\{(\s*)"[^"\n]*"\s*:')
+_WIKI_TAG = regex.compile(r'(<doc id="[^\n]*>|</doc>)')
+_WIKI_FIELD = re.compile(r'(\w+)="(.*?)"(?= \w+="|>$)')
+_ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'", "&amp;": "&"}
 _LAST_SPACE = regex.compile(r"(?r)[\s。，]{1,1000}")  # another tokeniser may keep "don't" whole
-_TABLE = regex.compile(r"(?i)\.(csv|tsv|jsonl|ndjson)(\.(gz|bz2|xz))?$")
+
+
+class Source(NamedTuple):
+    pieces: Iterator[Piece]
+    split_by: str | None = None  # the tokeniser's name, if the text is already in tokens
+    is_new: bool = True  # or else another corpus's, which has checked it
 
 
 def list_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
-    """The files named, and those in the folders named, but for hidden ones."""
-    files = []
-    for name in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        if not (path := Path(name).expanduser()).exists():
+    """The files named, and those in the folders named, but for hidden and system files."""
+
+    def walk(path: Path, seen: set[Path]) -> Iterator[Path]:
+        if not path.exists():
             raise LexsenseError(f"Cannot read {path}: there is no such file or folder.")
         if not path.is_dir():
-            files.append(path)
-            continue
-        for file in sorted(path.rglob("*")):
-            if file.is_file() and not any(p[0] == "." for p in file.relative_to(path).parts):
-                files.append(file)
-    return files
+            yield path
+        elif path.resolve() not in seen:  # a link may lead back
+            seen.add(path.resolve())
+            for entry in sorted(path.iterdir()):
+                is_pipe = entry.exists() and not (entry.is_file() or entry.is_dir())
+                if not _SYSTEM_FILE.fullmatch(entry.name) and not is_pipe:
+                    yield from walk(entry, seen)
+
+    names = [paths] if isinstance(paths, str | os.PathLike) else paths
+    try:
+        return [file for name in names for file in walk(Path(name).expanduser(), set())]
+    except OSError as error:
+        raise LexsenseError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
 
-def text_blocks(texts: Iterable[str], tokenizer: Tokenizer | None) -> Iterator[str]:
-    for text in texts:
-        if not isinstance(text, str):
-            raise LexsenseError(f"Documents must be all text or all token lists: {text!r:.40}.")
-        yield from _blocks(io.StringIO(text, None), tokenizer)
+def file_pieces(
+    paths: PathLike | Iterable[PathLike], column: str | None, encoding: str, meta: str | None
+) -> Iterator[Piece]:
+    files = list_files(paths)
+    fields = [{} for _ in files] if meta is None else path_fields(meta, files)
+    has_table = any(_TABLE_NAME.search(file.name) for file in files)
+    for file, metadata in zip(files, fields):
+        if column is not None:
+            try:
+                yield from _record_pieces(_table(file, column, encoding), column, file, metadata)
+                continue
+            except records.NoSuchColumn:
+                if _TABLE_NAME.search(file.name) or not has_table:
+                    raise
+                warnings.warn(
+                    f"Some files have no column {column!r}, and are read as plain text.",
+                    stacklevel=1,
+                )
+        yield from _text_file(file, encoding, metadata)
 
 
-def token_blocks(documents: Iterable[Iterable[str]]) -> Iterator[str]:
-    for tokens in documents:
-        if isinstance(tokens, str | bytes) or not isinstance(tokens, Iterable):
-            raise LexsenseError(f"Documents must be all text or all token lists: {tokens!r:.40}.")
-        yield from map(separated, itertools.batched(tokens, BLOCK_CHARACTERS // 8 + 1))
-        yield DOCUMENT_END
-
-
-def file_blocks(
-    path: Path, column: str | None, encoding: str, tokenizer: Tokenizer | None
-) -> Iterator[str]:
-    table = _TABLE.search(path.name)
-    with open_text(path, encoding) as file:
-        if table is None:
-            yield from _blocks(file, tokenizer)
-        elif column is None:
+def source(texts: Any, column: str | None) -> Source:
+    """The pieces of whatever `Corpus` was given."""
+    if isinstance(texts, Source):
+        return texts
+    if isinstance(texts, str | os.PathLike):
+        texts = [texts]
+    if isinstance(texts, bytes) or not isinstance(texts, Iterable):
+        raise LexsenseError(f"A corpus is made of strings, files or a table, not {texts!r:.40}.")
+    labelled: Iterator[tuple[Any, Any]]
+    if hasattr(texts, "itertuples"):  # a DataFrame
+        rows = texts.itertuples(name=None)
+        labelled = ((label, dict(zip(texts.columns, row))) for label, *row in rows)
+    else:
+        labelled = iter(texts.items()) if hasattr(texts, "items") else enumerate(texts)
+    head = []
+    for label, first in labelled:
+        head.append((label, first))
+        if not is_missing(first):
+            break
+    first, every = head[-1][1] if head else "", itertools.chain(head, labelled)
+    if isinstance(first, os.PathLike):
+        return Source(file_pieces([path for _, path in every], column, "utf-8", None))
+    if isinstance(first, Mapping):
+        if column is None:
             raise LexsenseError(
-                f"{path} is a table, which starts {file.readline(60).strip()!r}; "
+                f"Name the column that holds the text, as column=; there are {list(first)[:9]}."
+            )
+        return Source(_mapping_pieces(every, column))
+    if column is not None:
+        raise LexsenseError("column= goes with a DataFrame, dicts or files; these are not.")
+    is_tokens = not isinstance(first, str) and not is_missing(first)
+    return Source(_listed_pieces(every, is_tokens), LISTS if is_tokens else None)
+
+
+def unescaped(text: str) -> str:
+    for escape, character in _ESCAPES.items() if "&" in text else ():
+        text = text.replace(escape, character)
+    return text
+
+
+def _listed_pieces(labelled: Iterable[tuple[Any, Any]], is_tokens: bool) -> Iterator[Piece]:
+    for label, text in labelled:
+        document = Document(label, {})
+        if is_missing(text):
+            yield Piece(document, DOCUMENT_END)
+        elif not is_tokens and isinstance(text, str):
+            yield from _string_pieces(document, text)
+        elif (
+            is_tokens and isinstance(text, Iterable) and not isinstance(text, str | bytes | Mapping)
+        ):
+            for tokens in itertools.batched(text, BLOCK_CHARACTERS // 8 + 1):
+                yield Piece(document, separated(tokens))
+            yield Piece(document, DOCUMENT_END)
+        else:
+            raise LexsenseError(f"Documents must be all text or all token lists: {text!r:.40}.")
+
+
+def _mapping_pieces(labelled: Iterable[tuple[Any, Any]], column: str) -> Iterator[Piece]:
+    for label, fields in labelled:
+        if not isinstance(fields, Mapping):
+            raise LexsenseError(f"Documents must be all dicts or all text: {fields!r:.40}.")
+        text, metadata = _split((f"Row {label}", fields), column)
+        yield from _string_pieces(Document(label, metadata), text)
+
+
+def _record_pieces(
+    table: Iterable[records.Record], column: str, path: Path, from_path: Metadata
+) -> Iterator[Piece]:
+    for number, record in enumerate(table, 1):
+        text, metadata = _split(record, column)
+        for name in from_path.keys() & metadata.keys():
+            raise LexsenseError(f"{path} has a column {name!r}; rename that field of the pattern.")
+        from_wikiextractor = metadata.keys() >= {"id", "url", "title"}
+        document = Document(f"{path}:{number}", from_path | metadata, from_wikiextractor)
+        yield from _string_pieces(document, text)
+
+
+def _split(record: records.Record, column: str) -> tuple[str, Metadata]:
+    """A record's text, and its other fields."""
+    (place, fields), wanted = record, str(column).strip().casefold()
+    named = [name for name in fields if str(name).strip().casefold() == wanted]
+    key = column if column in fields or not named else named[0]
+    if not named or not (isinstance(text := fields[key], str) or is_missing(text)):
+        raise LexsenseError(f"{place}: no text under {column!r}; it has {list(fields)[:9]}.")
+    others = {str(name): plain(value) for name, value in fields.items() if name != key}
+    return text if isinstance(text, str) else "", others
+
+
+def _table(path: Path, column: str, encoding: str) -> Iterator[records.Record]:
+    """Its content says what kind of table it is, whatever its name."""
+    if identify(path) == "parquet":
+        yield from records.parquet_rows(path)
+        return
+    with open_text(path, encoding) as file:
+        start = file.read(1000)
+        if not start.strip() and len(start) < 1000:
+            return
+        if not (as_json := _JSON_START.match(start)):
+            rows = records.lines(file, path, start)
+            yield from records.separated_rows(rows, column.strip().casefold(), path)
+        elif as_json[1] or "\n" in as_json[2]:
+            yield from records.json_value(start + file.read(records.MAX_JSON), path)
+        else:
+            yield from records.json_lines(records.lines(file, path, start), path)
+
+
+def _text_file(path: Path, encoding: str, metadata: Metadata) -> Iterator[Piece]:
+    """One document, or one for each of WikiExtractor's <doc> tags."""
+    with open_text(path, encoding) as file:
+        start = file.read(min(1000, BLOCK_CHARACTERS))
+        if _TABLE_NAME.search(path.name) or _JSON_START.match(start):
+            shown = start.strip().partition("\n")[0][:60]
+            raise LexsenseError(
+                f"{path} is a table, which starts {shown!r}; "
                 "name the column that holds the text (--column)."
             )
-        else:
-            cells = _json_cells if "json" in table[1].lower() else _csv_cells
-            yield from text_blocks(cells(file, column.strip().casefold(), path), tokenizer)
+        document, articles = Document(str(path), metadata), itertools.count(1)
+        lead: str | None = ""  # white space before a first tag is no document
+        for chunk in _chunks(file, start):
+            parts = _WIKI_TAG.split(chunk) if "<doc " in chunk or "</doc>" in chunk else [chunk]
+            for text, tag in itertools.zip_longest(parts[::2], parts[1::2], fillvalue=""):
+                text = (lead or "") + text + DOCUMENT_END * bool(tag)
+                lead = text if lead is not None and tag and text.isspace() else None
+                if lead is None:
+                    yield Piece(document, text)
+                if tag.startswith("<doc"):
+                    fields = {key: unescaped(value) for key, value in _WIKI_FIELD.findall(tag)}
+                    document = Document(f"{path}:{next(articles)}", fields | metadata, True)
 
 
-def merged(blocks: Iterable[str]) -> Iterator[str]:
-    """Short documents together, since each block has a fixed cost."""
-    waiting, size = [], 0
-    for block in blocks:
-        waiting.append(block)
-        size += len(block)
-        if size > BLOCK_CHARACTERS // 2:
-            yield "".join(waiting)
-            waiting, size = [], 0
-    yield "".join(waiting)
+def _string_pieces(document: Document, text: str) -> Iterator[Piece]:
+    is_simple = len(text) < BLOCK_CHARACTERS and "\r" not in text
+    for chunk in [text + DOCUMENT_END] if is_simple else _chunks(io.StringIO(text, None), ""):
+        yield Piece(document, _WIKI_TAG.sub(DOCUMENT_END, chunk) if "doc" in chunk else chunk)
 
 
-def _blocks(file: TextIO, tokenizer: Tokenizer | None) -> Iterator[str]:
-    """One document, in blocks that end between words however long its lines are."""
-
-    def tokenised(text: str) -> str:
-        if tokenizer is None:
-            return text
-        return "\n".join(line and separated(tokenizer(line)) for line in text.split("\n"))
-
-    rest, last_gap = "", _LAST_SPACE if tokenizer else _LAST_GAP
-    while fresh := file.read(BLOCK_CHARACTERS):
-        text = _WIKI_TAG.sub(DOCUMENT_END, rest + fresh + file.readline(MAX_TOKEN_LENGTH))
-        gap = last_gap.search(text, max(0, len(text) - MAX_TOKEN_LENGTH - 1))
-        cut = gap.start() if gap and len(fresh) == BLOCK_CHARACTERS else len(text)
+def _chunks(file: TextIO, rest: str) -> Iterator[str]:
+    """What was already read and all that follows, cut at spaces however long the lines are."""
+    while len(fresh := file.read(BLOCK_CHARACTERS)) == BLOCK_CHARACTERS:
+        text = rest + fresh + file.readline(MAX_TOKEN_LENGTH)
+        gap = _LAST_SPACE.search(text, max(0, len(text) - MAX_TOKEN_LENGTH - 1))
+        cut = gap.start() if gap else len(text)
         rest = text[cut:]
-        yield tokenised(text[:cut])
-    yield tokenised(rest) + DOCUMENT_END
-
-
-def _find_header(top: list[str], column: str, path: Path) -> tuple[int, str, list[str]]:
-    """The first line that has `column` as a cell: its index, its separator and its cells."""
-    for (index, line), separator in itertools.product(enumerate(top), "\t;,|"):
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        if column in (cell.strip().casefold() for cell in cells):
-            return index, separator, cells
-    raise LexsenseError(f"{path} has no column {column!r}; it starts {''.join(top)[:60]!r}.")
-
-
-def _csv_cells(file: TextIO, column: str, path: Path) -> Iterator[str]:
-    csv.field_size_limit(2**31 - 1)  # a cell may hold a book
-    top = list(itertools.islice(file, TITLE_ROWS))
-    above, separator, cells = _find_header(top, column, path)
-    header = [cell.strip().casefold() for cell in cells]
-    if header.count(column) > 1:
-        raise LexsenseError(f"{path}, line {above + 1}: two columns are named {column!r}.")
-    lines, at = itertools.chain(top[above + 1 :], file), header.index(column)
-    separator = separator if len(header) > 1 else "\0"  # one column: any comma is the text's
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for row in rows:
-            if row == cells or not "".join(row).strip():
-                continue
-            if len(row) <= at or "".join(row[len(header) :]).strip():
-                raise csv.Error(f"the header has {len(header)} cells and this row {len(row)}")
-            yield row[at]
-    except csv.Error as error:
-        raise LexsenseError(
-            f"{path}, line {above + 1 + rows.line_num}: {error}; check the quotes."
-        ) from None
-
-
-def _json_cells(file: TextIO, column: str, path: Path) -> Iterator[str]:
-    for number, line in enumerate(file, 1):
-        if not line.strip():
-            continue
-        try:
-            record = {key.casefold(): value for key, value in json.loads(line).items()}
-        except (ValueError, AttributeError, RecursionError):
-            raise LexsenseError(f"{path}, line {number}: expected one JSON object.") from None
-        if column not in record or not isinstance(record[column], str | None):
-            raise LexsenseError(
-                f"{path}, line {number}: no text under {column!r}; its keys are {list(record)[:9]}."
-            )
-        yield record[column] or ""
+        yield text[:cut]
+    yield rest + fresh + DOCUMENT_END

@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, embedding_bag, glu, normalize, pad
 
-from lexsense.senses.network import SenseNetwork
+from lexsense.senses.mixture.tagging import compiled_tagger
+from lexsense.senses.network import SenseNetwork, Tagger
 from lexsense.text.occurrences import PAD, contexts
 
 REACH = 10
@@ -79,6 +80,10 @@ class SenseMixture(SenseNetwork):
         context = self.context(windows, self.context_attention(windows))[:, None]
         dots = normalize(self.senses(words), dim=-1) @ context.mT
         return self.sense_attention(dots, context, self.prior[words]).exp()[..., 0]
+
+    def fast_tagger(self, words: np.ndarray) -> Tagger | None:
+        is_plain = type(self) is SenseMixture and self.base.device.type == "cpu"
+        return compiled_tagger(self, words, REACH) if is_plain else None
 
     def halves(self, windows: Tensor) -> Tensor:
         """Masks that deal each window's words into two piles. (G, U, N) → (G, 2U, N)"""

@@ -1,0 +1,84 @@
+"""`SenseMixture.sense_probabilities`, compiled, for tagging a whole corpus on the processor."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from lexsense.senses.network import Tagger
+from lexsense.support.compiling import kernel
+from lexsense.text.occurrences import PAD, contexts
+from lexsense.vectors.word_vectors import unit
+
+
+@torch.no_grad()
+def compiled_tagger(network: Any, words: np.ndarray, reach: int) -> Tagger:
+    base, rarity, prior = network.base.numpy(), network.rarity.numpy(), network.prior.numpy()
+    senses = unit(network.senses(torch.as_tensor(words)).numpy())
+    slots = np.zeros(len(base), np.int64)
+    slots[words] = range(len(words))
+    taps = np.einsum("odk,vd->vko", network.convolution.weight.numpy(), base, order="C")
+    gate = taps, network.convolution.bias.numpy()
+    weights = rarity, network.closeness.numpy(), np.float32(network.RELEVANCE)
+    skipped, temperature = rarity == 0, np.float32(network.CHOICE_TEMPERATURE)
+
+    def tag(ids: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        targets = ids[positions]
+        order = np.argsort(targets, kind="stable")  # a word's senses stay in the cache
+        windows = contexts(ids, positions, reach, skipped, False)
+        cosines = _cosines(windows, order, slots, senses, base, *gate, *weights)
+        scores = cosines / temperature + prior[targets]
+        scores = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return scores / scores.sum(axis=1, keepdims=True)
+
+    return tag
+
+
+@kernel(fastmath=True)
+def _cosines(
+    windows: np.ndarray,
+    order: np.ndarray,
+    slots: np.ndarray,
+    senses: np.ndarray,
+    base: np.ndarray,
+    taps: np.ndarray,
+    bias: np.ndarray,
+    rarity: np.ndarray,
+    closeness: np.ndarray,
+    relevance: np.float32,
+) -> np.ndarray:
+    """Between each window's context and each unit sense of its middle word."""
+    (_, n_senses, dim), size, middle = senses.shape, windows.shape[1], windows.shape[1] // 2
+    cosines, context = np.zeros((len(windows), n_senses), np.float32), np.empty(dim, np.float32)
+    dots, one = np.empty(n_senses, np.float32), np.float32(1)
+    for use in order:
+        own = slots[windows[use, middle]]
+        context[:] = 0
+        for place in range(size):
+            word = windows[use, place]
+            if word == PAD or place == middle:
+                continue
+            a, b = bias[0], bias[1]
+            for tap in range(3):
+                near = place + tap - 1
+                if 0 <= near < size and near != middle and windows[use, near] != PAD:
+                    a += taps[windows[use, near], tap, 0]
+                    b += taps[windows[use, near], tap, 1]
+            nearest = np.float32(-2)
+            for sense in range(n_senses):
+                dot = np.float32(0)
+                for i in range(dim):
+                    dot += senses[own, sense, i] * base[word, i]
+                dots[sense], nearest = dot, max(nearest, dot)
+            attention = np.exp(a / (one + np.exp(-b)) + relevance * nearest)
+            weight = rarity[word] * closeness[place] * attention
+            for sense in range(n_senses):
+                cosines[use, sense] += weight * dots[sense]
+            for i in range(dim):
+                context[i] += weight * base[word, i]
+        length = np.float32(0)
+        for i in range(dim):
+            length += context[i] * context[i]
+        for sense in range(n_senses):
+            cosines[use, sense] /= max(np.sqrt(length), np.float32(1e-20))
+    return cosines

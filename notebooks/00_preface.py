@@ -58,7 +58,7 @@ from book.display import show
 show(
     overview.chapter_map(),
     "map",
-    "An arrow leads to a part that builds on this one. After Part I, you can take Part II and Part III in either order, up to chapter 12.",
+    "An arrow leads to a part that builds on this one. After Part I, you can take Part II and Part III in either order, except that chapter 12 also needs chapter 4.",
 )
 
 # %% [markdown]
@@ -93,8 +93,9 @@ show(
 # | $n_w$, $T$ | a row's sum; the sum of all cells | $n$ | senses of a word |
 # | $k$, $N$ | negative samples for each real pair; their expected counts | $e_p$, $e_o$ | a fixed base vector; a trained offset |
 # | $W$, $C$ | word vectors; context vectors | $e_s$, $s_j$ | a sense vector |
-# | $s$, $\sigma(s)$ | a score; its logistic function | $a_0$, $a_1$ | attention over senses; over words |
-# | $S$, $L$ | the lexicon's links; their Laplacian | $c$, $p$ | a composite or context vector; a prediction |
-# | $\gamma$ | the lexicon's weight | $\ell$ | the loss |
+# | $s$, $\sigma(s)$ | a score; its sigmoid | $a_0$, $a_1$ | attention over senses; over words |
+# | $S$, $L$ | a dictionary's links; twice their graph Laplacian | $c$, $p$ | a composite or context vector; a prediction |
+# | $\gamma$ | the dictionary's weight | $\ell$ | the loss |
 #
-# Everywhere, $d$ is the number of dimensions. The works that we cite are in the [references](references.md).
+# Unless a section says otherwise, $V$ is the number of words in the vocabulary, and $d$ is the number of dimensions.
+# The chapters often call a dictionary a *lexicon*. The works that we cite are in the [references](references.md).

@@ -211,7 +211,8 @@ PPMI = np.maximum(0, PMI)
 # The **singular value decomposition** (SVD) writes any matrix as a product $U \Sigma Z^\top$. The columns of
 # $U$ are orthonormal, and so are those of $Z$ (which most books call $V$). The diagonal matrix $\Sigma$
 # holds the *singular values*, largest first, and each says how much its pair of columns contributes. If we
-# keep only the first $d$, we get the best approximation of rank $d$ in squared error.
+# keep only the first $d$, with their columns $U_d$ and $Z_d$, we get the
+# **truncated SVD**. It is the best approximation of rank $d$ in squared error.
 
 # %% jupyter={"source_hidden": true}
 # Figure: the truncated SVD
@@ -235,9 +236,9 @@ assert np.isclose(((PPMI - approximation) ** 2).sum(), (sigma[d:] ** 2).sum())
 pd.DataFrame(approximation, words, words).loc[["mice", "fish"], ["chase", "eat"]].round(2)
 
 # %% [markdown]
-# The corpus never says that mice eat or that fish chase, but the approximation gives both cells a
-# positive value. Two dimensions are too few to memorise the matrix, so words with overlapping contexts
-# have to share them. The model *generalises*.
+# The corpus never has *mice* beside *eat*, or *fish* beside *chase*, but the approximation gives both cells a
+# positive value. Two dimensions are too few to memorise the matrix, so words whose contexts
+# resemble one another have to share a dimension. The model *generalises*.
 #
 # We divide $\Sigma_d$ equally between the words and the contexts, and take as word vectors the rows of
 #
@@ -254,9 +255,11 @@ for a, b in [("mice", "fish"), ("chase", "eat"), ("mice", "eat")]:
 #
 # ## A real corpus
 #
-# All chapters read the same corpus. To use Text8 or your own text instead, change `CORPUS` in
+# All chapters read the same corpus. To use Text8 (17 million words of Wikipedia) or your
+# own text instead, change `CORPUS` in
 # `research/settings.py` and restart the kernel. [Chapter 14](14_your_corpus.ipynb) is about your own text.
-# Every number in this chapter is computed when you run it.
+# Every number in this chapter is computed when you run it. The module `shared` loads what the chapters
+# have in common, and `shared.SIZE` holds settings such as the number of dimensions.
 
 # %%
 corpus = shared.corpus()
@@ -281,6 +284,7 @@ commonest words, which occur at least {frequencies[-1]} times each. They make up
 #
 # $$p_{\text{keep}} = \min\left(1,\ \sqrt{\tau / f} + \tau / f\right).$$
 #
+# This is the formula of the authors' program, and their paper prints only the first term.
 # The threshold $\tau$ is $3 \times 10^{-5}$. The library raises it for a small corpus, which has fewer tokens to spare.
 
 # %%
@@ -344,7 +348,7 @@ show(
 # ### The vectors
 #
 # A full SVD of so large a matrix would be slow, so we use a randomised algorithm that approximates only the
-# first $d$ singular values. `WordVectors` keeps the words together with their matrix.
+# first $d$ singular values and their columns. `WordVectors` keeps the words together with their matrix.
 
 # %%
 U, sigma, Zt = randomized_svd(real_ppmi, shared.SIZE.dim, n_iter=3, random_state=0)
@@ -382,7 +386,8 @@ explore(
 # public test sets with known answers.
 #
 # - In **WS353** (Finkelstein et al. 2002), people rated how *related* pairs of words are. We report
-#   the rank correlation between their ratings and our cosines, times 100. Random vectors score about 0.
+#   the rank correlation between their ratings and our cosines, times 100. It is 100 if both put the
+#   pairs in the same order, and random vectors score about 0.
 # - In **SimLex** (Hill et al. 2015), people rated how *similar* the words are, and we score it in the same way.
 #   *Coffee* and *cup* are related, but they are not similar.
 # - The **analogies** (Mikolov et al. 2013a) ask questions such as "*man* is to *king* as *woman* is to
@@ -399,6 +404,7 @@ shared.scores({"SVD of the counts": raw, "SVD of PPMI": svd})
 
 # %% [markdown]
 # On the default corpus PPMI scores higher on all three, and both models find SimLex much harder than WS353.
+# These scores have no error bars yet; chapter 3 shows how to tell whether such a lead could be luck.
 #
 # ## What these vectors miss
 #

@@ -116,7 +116,7 @@ show(
 
 # %% [markdown]
 # A **minibatch** is a small random set of examples that we process together. To draw contexts in proportion to their
-# frequency, we simply draw from the list of all the contexts in the text.
+# frequency, we simply draw from the list of all the contexts in the text. From here on we use $k = 5$.
 
 
 # %%
@@ -137,7 +137,7 @@ pd.DataFrame({"word": np.take(words, w), "context": np.take(words, c), "y": y}).
 #
 # The **sigmoid** function $\sigma$ turns a score into the probability that the label is 1. The **loss** is the number that
 # training minimises. For one example, it is minus the logarithm of the probability of the right label, which is
-# called the **cross-entropy**. It is shortest in terms of the **softplus** function:
+# called the **cross-entropy**. We will write it with the help of a second function, the **softplus**:
 #
 # $$\sigma(s) = \frac{1}{1 + e^{-s}}, \qquad \mathrm{softplus}(s) = \log(1 + e^s).$$
 
@@ -326,7 +326,7 @@ assert np.array_equal(X, toy.matrix.toarray())
 # Each of the $Q_{wc} = X_{wc} + N_{wc}$ examples in a cell costs $\mathrm{softplus}(s_{wc})$, and each of the $X_{wc}$ positive ones
 # also contributes $-s_{wc}$. With all the scores in one matrix $s = W C^\top$, the expected loss is
 #
-# $$\mathrm{EMF}(W, C) = \sum_{w,c} Q_{wc}\, \mathrm{softplus}(s_{wc}) - X_{wc}\, s_{wc}. \tag{1}$$
+# $$\mathrm{EMF}(W, C) = \sum_{w,c} \big(Q_{wc}\, \mathrm{softplus}(s_{wc}) - X_{wc}\, s_{wc}\big). \tag{1}$$
 #
 # This form is called **explicit matrix factorisation**, or EMF (Li et al. 2015). It has no text and no sampling in it. Equation
 # numbers in chapters 2 to 5 are those of the KbEMF paper (Chen et al. 2017).
@@ -369,7 +369,8 @@ pd.DataFrame(X / (X + N), words, words).round(2).head(2)
 #
 # $$s_{wc} = \log \frac{X_{wc}}{N_{wc}} = \log \frac{X_{wc}\, T}{n_w\, n_c} - \log k = \mathrm{PMI}(w, c) - \log k.$$
 #
-# This is the **shifted PMI**. Skip-gram factorises nearly the same matrix as chapter 1 did, without ever building it
+# This is the **shifted PMI**. To **factorise** a matrix is to approximate it by a product of thin matrices, here $W C^\top$.
+# So skip-gram factorises nearly the same matrix as chapter 1 did, without ever building it
 # (Levy and Goldberg 2014).
 
 # %%
@@ -447,10 +448,11 @@ ours, theirs = emf(W, C, X, N) / X.sum(), emf(model.W_, model.C_, X, N) / X.sum(
 print(f"loss for each positive pair   our loop: {ours:.3f}   the library: {theirs:.3f}")
 
 # %% [markdown]
-# The two are close, and the library's is lower, because our loop ran for only a few seconds. What we proved is that the *losses* are equal
-# in expectation. It does not follow that two optimisers stop at the same vectors; [chapter 13](13_scorecard.ipynb) compares the library's with gensim's skip-gram.
+# The two are close. The library's is a little lower, probably because our loop ran for only a few seconds. What we proved is that the *losses* are equal
+# in expectation. It does not follow that two optimisers stop at the same vectors; [chapter 13](13_scorecard.ipynb) compares the library's vectors with those of
+# gensim, a widely used implementation of skip-gram.
 #
-# For the full-size run we use chapter 1's counts and the library's defaults, which depart from (1) in three ways.
+# For the full-size run we use chapter 1's counts and the library's defaults, which depart from what we built in three ways.
 #
 # - Negative samples are drawn in proportion to $n_c^{0.75}$, as word2vec draws them. This gives rare contexts more negative samples,
 #   and so lowers their unreliable, high scores (`context_power`).
@@ -540,7 +542,7 @@ show(
 #
 # </details>
 #
-# **4. In code.** The gradient of (1) with respect to $W$ is $G\, C$ again, now with the dense matrix $G = Q\, \sigma(s) - X$. Check this by
+# **4. In code.** The gradient of (1) with respect to $W$ is $G\, C$ again, now with the dense matrix $G_{wc} = Q_{wc}\, \sigma(s_{wc}) - X_{wc}$. Check this by
 # finite differences on the toy corpus.
 #
 # <details><summary>Answer</summary>

@@ -61,7 +61,7 @@ from research.datasets import word_benchmarks
 rng = np.random.default_rng(0)
 
 # %% [markdown]
-# We begin by rebuilding the two models from the same counts. Every number in this chapter is computed when you run it.
+# We begin by rebuilding the two models from the same counts. (`fit_vectors` fits a model and keeps it on disk, so that a second run is quick.) Every number in this chapter is computed when you run it.
 
 # %%
 counts = shared.counts()
@@ -144,7 +144,7 @@ print(f"SVD: {spearman(by_svd, people):.1f}   EMF: {spearman(by_emf, people):.1f
 # | MEN | 3,000 | Which of these two pairs is more related? | Bruni et al. 2014 |
 # | SimLex | 999 | How similar are these words, leaving mere association aside? | Hill et al. 2015 |
 #
-# They are not independent, since MC is part of RG and the halves of WS353 overlap. Nor do they agree on what is right. **Similarity** means that two
+# They are not independent, since MC is part of RG and the two parts of WS353 overlap. Nor do they agree on what is right. **Similarity** means that two
 # words denote the same kind of thing, and **relatedness** means that they are associated in any way. The pairs below are in both WS353 and
 # SimLex, each rated out of 10.
 
@@ -231,7 +231,7 @@ show(
 )
 
 # %% [markdown]
-# The book's `bootstrap` module does the same much faster, and its result starts with the score on the benchmark itself. We check our interval against
+# The book's `bootstrap` module does the same much faster. Its `interval` returns three numbers: the value on the benchmark itself, and the two ends of the interval. We check our interval against
 # it and against SciPy's. Each draws its own resamples, so the ends agree only up to sampling error.
 
 
@@ -300,7 +300,8 @@ show(
 #
 # $$\hat d = \operatorname*{arg\,max}_{x \,\notin\, \{a, b, c\}} \cos(x,\ b - a + c),$$
 #
-# and the **analogy accuracy** is the percentage of questions for which $\hat d$ is the expected word $d$.
+# and the **analogy accuracy** is the percentage of questions for which $\hat d$ is the expected word $d$. (In this section $a$, $b$, $c$ and $d$ are the four words of a question,
+# and $d$ is not the number of dimensions.)
 
 
 # %%
@@ -364,7 +365,8 @@ sections.agg(questions="size", covered="count", accuracy="mean").round(1)
 # The "semantic" questions are mostly geography, and a corpus that lacks the place names is tested mainly on grammar.
 #
 # Nor are the questions independent. Each section combines a short list of word pairs with one another, so one bad vector for *Nairobi* spoils dozens of
-# questions. The bootstrap must therefore resample the *word pairs*, as `bootstrap.accuracy` does. Resampling the questions would give far too narrow an interval.
+# questions. The bootstrap must therefore resample the *word pairs*, as `bootstrap.accuracy` does. A question is made of two pairs, so if they are drawn twice and three times,
+# it counts six times. Resampling the questions would give far too narrow an interval.
 
 # %%
 by_question = 100 * bootstrap.mean(hits[~np.isnan(hits)], 500)
@@ -375,6 +377,8 @@ rows["EMF − SVD, resampling pairs"] = gain
 pd.DataFrame(map(bootstrap.interval, rows.values()), [*rows], ["accuracy", "from", "to"]).round(1)
 
 # %% [markdown]
+# The last row answers the question that chapter 2 left open. On the default corpus its interval excludes 0, so these EMF vectors do beat the SVD's on analogies.
+#
 # ## Three ways to raise a score without a better model
 #
 # ### Coverage
@@ -421,9 +425,9 @@ table = {
 pd.DataFrame(table).T.round(1)
 
 # %% [markdown]
-# On the default corpus, these choices decide which model leads on the rated pairs, while EMF is ahead on the analogies in every variant.
+# On the default corpus, these choices decide which model leads on the rated pairs, while every variant of EMF scores above every variant of the SVD on the analogies.
 #
-# A paper that tries all the variants for its own model, and takes the baseline as it comes, may be reporting nothing else. Our own comparison above had this flaw, since
+# A paper that tries all the variants for its own model, and takes the baseline as it comes, may report a gain that comes from post-processing alone. Our own comparison above had this flaw, since
 # it set the centred $W + C$ against the uncentred $U \sqrt{\Sigma}$. A fair comparison gives both sides the same freedom.
 #
 # ### Tuning on the test set
@@ -506,9 +510,8 @@ def weat(first, second, deals=1000):
     gap = first.mean() - second.mean()
     dealt = rng.permuted(np.tile(np.append(first, second), (deals, 1)), axis=1)
     gaps = dealt[:, : len(first)].mean(axis=1) - dealt[:, len(first) :].mean(axis=1)
-    return gap, (1 + np.sum(np.abs(gaps) >= abs(gap) - 1e-6)) / (
-        1 + deals
-    )  # the real deal counts too
+    as_large = np.sum(np.abs(gaps) >= abs(gap) - 1e-6)
+    return gap, (1 + as_large) / (1 + deals)  # the real lists count as one more deal
 
 
 gap, p = weat(first, second, 10_000)
@@ -544,7 +547,7 @@ shares = {
 )
 
 # %% [markdown]
-# The test passes the first control, where 500 runs leave a margin of about two points. On the default corpus it fails the second, with far too many false alarms.
+# In the first control the rate is near 5%, given that 500 runs measure it only to within about two points. On the default corpus the test fails the second, with far too many false alarms.
 # The reason is that the permutation test treats the target words as independent. But the words of one list resemble one another, so the two lists differ along many
 # directions, and not only along gender. The p-value therefore overstates the evidence.
 #
@@ -569,7 +572,7 @@ shares = {
 #
 # <details><summary>Answer</summary>
 #
-# Cubing keeps the order, so the ranks and $\rho$ do not change. Squaring keeps the order only if no cosine is negative.
+# Cubing keeps the order, so the ranks and $\rho$ do not change. Squaring keeps the order if no cosine is negative. Otherwise it can change it: $-0.5$ is below $0.1$, but its square is above.
 #
 # </details>
 #
@@ -607,7 +610,7 @@ shares = {
 # assert np.allclose(association(projected, F, M), 0, atol=1e-5)
 # ```
 #
-# We have removed exactly what this test measures, so the test can no longer tell us anything. The other $d - 1$ directions are untouched, and a classifier may still recover the stereotype from them.
+# We have removed exactly what this test measures, so the test can no longer tell us anything. All the other directions are untouched, and a classifier may still recover the stereotype from them.
 #
 # </details>
 #

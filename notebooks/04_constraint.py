@@ -101,7 +101,7 @@ show(
 #
 # $$S_{ij} = \begin{cases} 1 & \text{if words } i \text{ and } j \text{ are in the same synset or in related synsets,} \\ 0 & \text{otherwise.} \end{cases}$$
 #
-# The paper gives examples of relations, but no full list. **Our choice** is every relation in the table except antonyms, which
+# A word is not linked to itself, so the diagonal is 0. The paper gives examples of relations, but no full list. **Our choice** is every relation in the table except antonyms, which
 # we would not want to bring together. Each line below takes a synset and returns the related ones.
 
 # %%
@@ -115,7 +115,7 @@ RELATED = {
 }
 
 # %% [markdown]
-# To find a word's neighbours we walk the path in the diagram: from the word to its synsets, to the related synsets, and to
+# In this chapter a word's *neighbours* are the words that it is linked to, whatever their vectors are. To find them we walk the path in the diagram: from the word to its synsets, to the related synsets, and to
 # their words. A **lemma** is a word in its dictionary form, such as *mouse* for *mice*, and WordNet lists only lemmas.
 
 
@@ -184,7 +184,7 @@ explore(
 # ## The penalty
 #
 # A **penalty** is a term added to a loss that grows when the parameters do something that we do not want. Here we do not want linked
-# words to be far apart. Let $w_i$, row $i$ of the matrix $W$, be the vector of word $i$. The paper adds up the squared distance over every link:
+# words to be far apart. Let $w_i$, row $i$ of the matrix $W$, be the vector of word $i$. (Chapter 2 wrote it as $W_w$.) The paper adds up the squared distance over every link:
 #
 # $$R = \sum_{i,j} S_{ij}\, \lVert w_i - w_j \rVert^2.$$
 #
@@ -266,7 +266,7 @@ assert np.allclose(L, constraint_matrix(S).toarray())  # the library's L
 print(f"double loop: {R:.10f}\ntrace:       {np.trace(W.T @ L @ W):.10f}")
 
 # %% [markdown]
-# Everything that the lexicon has to say is now in one matrix. $L$ does not depend on the vectors, so we build it once, and it is as sparse as $S$.
+# Everything that the lexicon has to say is now in one matrix. $L$ does not depend on the vectors, so we build it once, and apart from its diagonal it is as sparse as $S$.
 #
 # ## The graph Laplacian
 #
@@ -294,8 +294,8 @@ show(
 # %% [markdown]
 # ## The gradient
 #
-# To train with the penalty we need its gradient. By step 3, $R = \sum_{i,j} L_{ij}\, w_i \cdot w_j$. A given vector $w_m$ occurs in this sum in two
-# ways, as $w_i$ and as $w_j$, so its gradient is $\sum_j L_{mj}\, w_j + \sum_i L_{im}\, w_i$. These are row $m$ of $LW$ and row $m$ of $L^\top W$. Therefore
+# To train with the penalty we need its gradient. By steps 3 and 4, $R = \sum_{i,j} L_{ij}\, w_i \cdot w_j$. A given vector $w_p$ occurs in this sum in two
+# ways, as $w_i$ and as $w_j$, so its gradient is $\sum_j L_{pj}\, w_j + \sum_i L_{ip}\, w_i$. These are row $p$ of $LW$ and row $p$ of $L^\top W$. Therefore
 #
 # $$\frac{\partial R}{\partial W} = (L + L^\top)\, W.$$
 #
@@ -309,7 +309,7 @@ assert np.allclose((L + L.T) @ W, measured, atol=1e-4)
 assert not np.allclose(2 * L @ W, measured, atol=1e-4)
 
 # %% [markdown]
-# For WordNet's $S$ the gradient is $4(D - S)W$, and its row $i$ has a plain meaning. Let $\deg_i$ be the word's degree, and $m_i$ the mean of its
+# For WordNet's $S$ the gradient is $4(D - S)W$, and its row $i$ is $4\,(D_{ii}\, w_i - \sum_j S_{ij}\, w_j)$. This has a plain meaning. Let $\deg_i$ be the word's degree, and $m_i$ the mean of its
 # neighbours' vectors. Then
 #
 # $$\frac{\partial R}{\partial w_i} = 4 \deg_i\, (w_i - m_i).$$
@@ -408,7 +408,7 @@ Left alone, the penalty would give all of them the same vector.""")
 # assert zeros == connected_components(S_toy)[0] == 2
 # ```
 #
-# It is the number of connected components. A column of $W$ costs nothing exactly when it is constant within each component, which leaves
+# It is the number of connected components. Each column $x$ of $W$ adds $x^\top L x$ to the trace. That is zero, and so is $Lx$, exactly when $x$ is constant within each component, which leaves
 # one free value for each.
 #
 # </details>

@@ -91,7 +91,7 @@ show(
 # ## The objective
 #
 # Recall the quantities of chapter 2. The score of word $w$ with context $c$ is the entry $s_{wc}$ of $s = W C^\top$. The row and column sums of $X$ are $n_w$
-# and $n_c$, and its total is $T$. With $k$ negative samples for each observed pair, a cell expects $N_{wc}$ negative samples, and so has $Q_{wc}$ trials in all:
+# and $n_c$, and its total is $T$. With $k$ negative samples for each observed pair, a cell expects $N_{wc}$ negative samples, and so has $Q_{wc}$ examples in all:
 #
 # $$N_{wc} = k\, \frac{n_w\, n_c}{T}, \qquad Q = X + N.$$
 
@@ -227,7 +227,7 @@ N_printed = k * np.outer(n, n) / X
 print(f"negative samples per pair: {N_printed.sum() / T:.0f} as printed, {N.sum() / T:.0f} with T")
 
 # %% [markdown]
-# **3. The inner sum runs over the wrong set.** It splits into one term for each cell, $\ln \sum_{x=0}^{N} e^{xs}$. The derivative of that term is the mean of $x$
+# **3. The inner sum runs over the wrong set.** The exponential is a product with one factor for each context, so the logarithm of the sum splits into one term for each cell, $\ln \sum_{x=0}^{N} e^{xs}$. The derivative of that term is the mean of $x$
 # under weights proportional to $e^{xs}$, and the paper says that this mean is $E = Q\, \sigma(s)$. That is true only if the sum runs over all the outcomes of $Q$
 # yes-or-no trials, so that the count $x$ occurs $\binom{Q}{x}$ times. The binomial theorem then gives our form of the loss:
 #
@@ -270,14 +270,14 @@ R = np.trace(W.T @ L @ W)
 assert np.isclose(objective(0.1 * W, C / 0.1, gamma=1), emf_loss(W, C) + 0.1**2 * R)
 
 # %% [markdown]
-# So any solution with $R > 0$ can be improved without changing a single cosine. The model can make the penalty as small as it likes and ignore the lexicon.
+# So any solution with $R > 0$ can be improved without changing a single score, or any cosine between rows of $W$. The model can make the penalty as small as it likes and ignore the lexicon.
 # As published, $\gamma$ has an effect only because training stops before that happens.
 #
 # The remedy is **our addition**. **L2 regularisation** adds a penalty on the sum of the squared parameters, with a weight $\lambda$, so that a very large $C$ has a cost:
 #
 # $$O_\lambda = O + \frac{\lambda}{2}\, \big(\lVert W \rVert^2 + \lVert C \rVert^2\big).$$
 #
-# It adds $\lambda W$ to one gradient and $\lambda C$ to the other. In code, $\lambda$ is called `l2`.
+# Here $\lVert W \rVert^2$ is the sum of the squares of all the entries of $W$. The new term adds $\lambda W$ to one gradient and $\lambda C$ to the other. In code, $\lambda$ is called `l2`.
 
 
 # %%
@@ -341,7 +341,7 @@ W, C = emf.W_, emf.C_
 # %% [markdown]
 # ### Sampling the empty cells
 #
-# Take one word $w$. By equation (5), the gradient of its EMF loss is a sum with one term for each context:
+# Take one word $w$. We now follow the library, and share out its negative samples in proportion to $n_c^{0.75}$. By equation (5), the gradient of its EMF loss is a sum with one term for each context:
 #
 # $$g = \sum_c t_c, \qquad t_c = (E_{wc} - X_{wc})\, C_c.$$
 
@@ -438,7 +438,8 @@ pd.DataFrame({counts.words[w]: [n[w], curvature(w)] for w in ranks}, ["n_w", "cu
 
 # %% [markdown]
 # The curvature grows with the word's count, so no single learning rate suits both common and rare words. Newton's method solves this by dividing the gradient by the matrix of second derivatives.
-# We use a cheap approximation to that matrix, which is called a **preconditioner**:
+# For one word's EMF loss, that matrix is the sum over its row of each cell's curvature times the $d \times d$ outer product $C_c^\top C_c$, which is too costly to form for every word.
+# We use a cheap approximation to it, which is called a **preconditioner**:
 #
 # $$W_w \leftarrow W_w - \eta\, H_w^{-1}\, \frac{\partial O_\lambda}{\partial W_w}, \qquad H_w = \kappa_w\, B + (\lambda + 8 \gamma \deg_w)\, I.$$
 #
@@ -471,7 +472,7 @@ print("exact solver {:,.0f}, sampling solver {:,.0f}".format(*reached))
 
 # %% jupyter={"source_hidden": true}
 # Figure: the two terms during training
-say(f"""The two differ by {abs(reached[1] / reached[0] - 1):.3%}, though a sweep is one step on each matrix and a round of the exact solver is up to 30.
+say(f"""The two differ by {abs(reached[1] / reached[0] - 1):.3%}, though a sweep is one step on each matrix and a round of the exact solver takes up to 30 steps on each.
 The next figure follows a whole vocabulary through training. It was recorded on Wikipedia, by `make results ONLY=kbemf_loss`, with the loss measured on a fixed sample of rows.
 Remember that a link can become shorter merely because all of $W$ has shrunk.""")
 show_recorded("kbemf_loss")
@@ -523,14 +524,14 @@ for matrix, table in scores.items():
 
 # %% [markdown]
 # On the default corpus, only SimLex clearly rises before it falls. It asks whether two words are *similar*, which is what WordNet records. WS353 also rewards words that are merely *related*, such as
-# *coffee* and *cup*, and it gains little or nothing. With a large $\gamma$ every score falls, as the paper says. $W$ gains more on SimLex than $W + C$ does, and loses more on the other two.
+# *coffee* and *cup*, and it gains little or nothing. With a large $\gamma$ every score falls, as the paper says. In this one run, $W$ gains more on SimLex than $W + C$ does, and loses more on the other two.
 #
 # We do not pick the best $\gamma$ from these curves and quote its score, since that would be tuning on the test. The library's default is $\gamma = 1$.
 #
 # ## Does the gain reach pairs that WordNet does not link?
 #
 # WordNet links many of the very pairs that SimLex asks about, and people rate most of those as similar. A model can therefore gain just by raising the cosines of the linked pairs, with no better
-# knowledge of any other pair. To tell, we score the linked and the unlinked pairs separately, with the paired bootstrap of chapter 3.
+# knowledge of any other pair. To tell, we score the linked and the unlinked pairs separately at $\gamma = 1$, with the paired bootstrap of chapter 3.
 #
 # We compare the result with a run that was recorded on Wikipedia (`make results ONLY=gamma`, three seeds). That run centres its vectors on the average *token*, a mean in which each word counts as often
 # as it occurs. So far we have centred on the average *word*, and now we score our fits in both ways.
@@ -548,7 +549,8 @@ show(
 # %% [markdown]
 # Here are the numbers of the right-hand panel.
 
-# %%
+# %% jupyter={"source_hidden": true}
+# Table: the gains on the unlinked pairs
 lexicon_views.gain_table(gains, "SimLex, unlinked")
 
 # %% [markdown]
@@ -589,7 +591,7 @@ lexicon_views.gain_table(gains, "SimLex, unlinked")
 #
 # </details>
 #
-# **3. In code.** Test the last claim on the six fits of the whole corpus. Does a large $\gamma$ shrink $W$ against $C$?
+# **3. In code.** Does a large $\gamma$ shrink $W$ against $C$? Predict it from exercise 2, and test your prediction on the six fits of the whole corpus.
 #
 # <details><summary>Answer</summary>
 #

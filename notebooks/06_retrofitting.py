@@ -18,7 +18,7 @@
 # **Must the lexicon be there during training, or can we add it to finished vectors?**
 #
 # We can add it afterwards, in about a second, and on similarity benchmarks that works better than KbEMF does. This chapter derives the best-known way, retrofitting
-# (Faruqui et al. 2015), and uses it to explain why KbEMF gains so little. We then improve the lexicon, let antonyms push words apart, and test all the methods on held-out items.
+# (Faruqui et al. 2015), and uses it to explain why KbEMF gains so little. We then improve the lexicon, let antonyms push words apart, and compare all the methods on a separate test set.
 #
 # The weighted lexicon and the constraint on directions are **this book's own work**, and are not in the KbEMF paper. They owe much to retrofitting, and to counter-fitting
 # (Mrkšić et al. 2016), which also pushes antonyms apart.
@@ -79,7 +79,7 @@ pd.DataFrame(S.astype(int), toy, toy)
 # ## Retrofitting
 #
 # **Retrofitting** looks for new vectors $v_i$, the rows of $V$, that meet two demands. Linked words should be close, as in chapter 4. And each word should stay near its trained vector, which we call its
-# **anchor**. The anchor stands in for the corpus, so the method needs no counts, and works on vectors from any source.
+# **anchor**. The anchor stands in for the corpus, so the method needs no counts, and works on vectors from any source. (In this chapter $U$ and $V$ are these two matrices, and not the SVD's factor or the size of the vocabulary.)
 
 # %% jupyter={"source_hidden": true}
 # Figure: anchors and links
@@ -203,7 +203,7 @@ show(
 #
 # Both methods have so far used the paper's $S$, in which a word's twentieth sense counts as much as its first, and antonyms do not count at all. We now give weights to the path from a word to a synset, to a related synset, and to a word.
 #
-# **Senses.** WordNet lists a word's senses roughly from the commonest to the rarest, separately for each part of speech. Let $M_{is} = 1/r$ if synset $s$ is sense number $r$ of word $i$, and 0 if the word is not in it.
+# **Senses.** WordNet lists a word's senses roughly from the commonest to the rarest, separately for each part of speech: noun, verb, adjective and adverb, or `"nvar"` in the code. Let $M_{is} = 1/r$ if synset $s$ is sense number $r$ of word $i$, and 0 if the word is not in it.
 
 # %%
 senses = [
@@ -215,7 +215,7 @@ M = np.array([[own.get(s, 0) for s in synsets] for own in senses])
 {s.name(): round(weight, 2) for s, weight in senses[0].items()}
 
 # %% [markdown]
-# **Relations.** Let $A_{st}$ be the weight of the relation between synsets $s$ and $t$. These are the library's weights. As in chapter 4, each relation is used in both directions, and *part* stands for meronyms and holonyms.
+# **Relations.** Let $A_{st}$ be the weight of the relation between synsets $s$ and $t$. These are the library's weights. As in chapter 4, each relation is used in both directions, so *hypernym* includes hyponyms, and *part* stands for meronyms and holonyms.
 # *Derived* is new, and joins words such as *decide* and *decision*. Antonyms have a negative weight.
 
 # %% jupyter={"source_hidden": true}
@@ -257,7 +257,7 @@ for name, links in {"the paper's lexicon": S_paper, "the weighted lexicon": S_ou
 # %% [markdown]
 # ## Two baselines that use antonyms
 #
-# A fair test gives the baselines the same information as the new method. Our `retrofit` already accepts the weighted lexicon. The degree becomes $\deg_i = \sum_j \lvert S_{ij} \rvert$, and a negative link pulls a word towards the *opposite* of its
+# A fair test gives the baselines the same information as the new method. Our `retrofit` already accepts the weighted lexicon. The degree becomes $\deg_i = \sum_j \lvert S_{ij} \rvert$, and the mean becomes $m_i = \sum_j S_{ij}\, v_j / \deg_i$. So a negative link pulls a word towards the *opposite* of its
 # antonym's vector. We call this **retrofitting with our links**.
 #
 # The second baseline, which we call **smoothing**, has no objective. For eight rounds it moves each word towards the weighted mean $m_i^+$ of its positive neighbours and away from the mean $m_i^-$ of its antonyms, and then rescales it to length 1:
@@ -358,7 +358,7 @@ explore(
 # Those scores flatter our method, because we chose its $\gamma$ and the relations' weights by looking at these benchmarks. We chose them on the even-numbered items, so the **odd-numbered items are the test**, and we report those first.
 #
 # The results from here on are not computed live. They were recorded by `make results ONLY=constraint` on part of Wikipedia, with 100 dimensions, and are means over three seeds. MEN (Bruni et al. 2014) is a larger set of pairs
-# rated for relatedness. "No edge" (an edge is a link) keeps only the pairs that neither lexicon links, and the analogies whose answer is linked to none of the three given words. A heading gives the share of items that the vocabulary covers.
+# rated for relatedness. A link is also called an *edge* of the graph, and "no edge" keeps only the pairs that neither lexicon links, and the analogies whose answer is linked to none of the three given words. A heading gives the share of items that the vocabulary covers.
 
 # %% jupyter={"source_hidden": true}
 # Table: scores on the odd-numbered items
@@ -384,8 +384,8 @@ say(f"""**Both the lexicon and the method matter.** On the odd items of SimLex, 
 reaches {odd["retrofitting", "SimLex"]:.1f} with the paper's links, and {odd["retrofitting with our links", "SimLex"]:.1f} with ours. With those same links our constraint reaches {odd["ours", "SimLex"]:.1f}.
 (On all the items, which include those that we tuned on, it has {every["ours", "SimLex"]:.1f}.) KbEMF can take only the positive links, and reaches {odd["KbEMF with our links", "SimLex"]:.1f}.""")
 say(f"""**No method is best at everything.** Compared with retrofitting, our constraint gains similarity at the cost of relatedness. On WS353 it has {odd["ours", "WS353"]:.1f}, where retrofitting with our links has
-{odd["retrofitting with our links", "WS353"]:.1f}. Smoothing, with {odd["smoothing", "SimLex"]:.1f} on SimLex, cannot be told apart from it on any of the rated pairs. Our lead over smoothing on analogies
-rests on the inflected forms, which smoothing is not given.""")
+{odd["retrofitting with our links", "WS353"]:.1f}. Smoothing, with {odd["smoothing", "SimLex"]:.1f} on SimLex, cannot be told apart from our constraint on any of the rated pairs. Our lead over smoothing on analogies
+rests mostly on the inflected forms, which smoothing is not given.""")
 say(f"""**The gain on analogies is the lexicon giving away answers.** *Mouse* and *mice* share their links, so they become neighbours, and a near neighbour is often the right answer.
 On the few covered questions with no edge, our constraint does harm: accuracy falls from {odd["no lexicon", "analogies, no edge"]:.1f}% to {odd["ours", "analogies, no edge"]:.1f}%.
 If you need the differences between vectors, and not only their cosines, use no lexicon.""")
@@ -405,8 +405,8 @@ If you need the differences between vectors, and not only their cosines, use no 
 extension_tables.constraint_ablation("odd")
 
 # %% [markdown]
-# Antonyms give the most on SimLex. They cost points on WS353 and MEN, whose raters count opposites as related. Inflected forms give nearly all of the gain on analogies. The last row gives every anchor the same weight, whatever
-# the word's degree. That hardly changes SimLex. It harms WS353, MEN and the analogies as a whole, though it spares those with no edge.
+# Antonyms give the most on SimLex. They cost points on WS353 and MEN, whose raters count opposites as related. Without the inflected forms, the whole gain on analogies is lost. The last row gives every anchor the same weight, whatever
+# the word's degree. That hardly changes SimLex. It harms WS353, MEN and the analogies as a whole, though it undoes much of the harm to those with no edge.
 
 # %% [markdown]
 # ## Summary
@@ -416,7 +416,7 @@ extension_tables.constraint_ablation("odd")
 # - Weights for senses and relations, with negative links for antonyms, raise retrofitting's SimLex too.
 # - Our constraint minimises the anchors and the trace over vectors of length 1. It raises SimLex, also on pairs that it was not told about, but it is not clearly ahead of simple smoothing there.
 # - It is behind retrofitting with the same links on relatedness, and it harms the analogies that the lexicon does not answer.
-# - It is the default of `lexsense train`. `--constraint paper` gives KbEMF, and `--gamma 0` uses no lexicon.
+# - It is the default of the library's command `lexsense train`, where `--constraint paper` gives KbEMF, and `--gamma 0` uses no lexicon.
 #
 # ## Exercises
 #

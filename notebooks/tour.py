@@ -79,16 +79,17 @@ corpus, counts
 # %% [markdown]
 # ## 2. From counts to vectors (15 minutes)
 #
-# A row of $X$ is long and mostly zero. We want short vectors instead: a row $w$ of a matrix $W$ for each word, and a row $c$ of a matrix $C$ for each context.
-# The **score** of a pair is their inner product $s = w \cdot c$, and $\sigma(s) = 1/(1 + e^{-s})$ turns a score into a probability.
+# A row of $X$ is long and mostly zero. We want short vectors instead: a row $W_w$ of a matrix $W$ for each word, and a row $C_c$ of a matrix $C$ for each context.
+# The **score** of a pair is their inner product $s_{wc} = W_w \cdot C_c$, and the **sigmoid** function $\sigma(s) = 1/(1 + e^{-s})$ turns a score into a probability.
 #
 # The skip-gram model (Mikolov et al. 2013b) trains them to tell real pairs from **negative samples**, which are pairs of words drawn at random. If a pair occurs
-# $X_{wc}$ times in the text, and is expected $N_{wc}$ times among the negative samples, the loss is
+# $X_{wc}$ times in the text, and is expected $N_{wc}$ times among the negative samples, then the **loss**, the number that training minimises, is
 #
 # $$\mathrm{EMF}(W, C) = -\sum_{w,c} \big[\, X_{wc} \log \sigma(s_{wc}) + N_{wc} \log \sigma(-s_{wc}) \,\big], \qquad s = W C^\top.$$
 #
-# It raises the score of a pair that occurs more often than chance, and lowers the others. Written like this, with counts in place of a stream of text, it is called
-# **explicit matrix factorisation** (EMF; Li et al. 2015). [Chapter 2](02_skip_gram.ipynb) derives it. KbEMF with no dictionary is just EMF, so we can train it now.
+# Real pairs push a score up and negative samples push it down, so a pair scores high if it occurs much more often than chance would predict. The matrix of scores is the product of
+# two thin *factors*, $W$ and $C^\top$. Written like this, with counts in place of a stream of text, the model is called
+# **explicit matrix factorisation** (EMF; Li et al. 2015). [Chapter 2](02_skip_gram.ipynb) derives it. KbEMF with no dictionary (`gamma=0`) is just EMF, so we can train it now.
 
 # %%
 emf = ls.KbEMF(dim=48, gamma=0).fit(counts)
@@ -107,7 +108,7 @@ for word in ["wheat", "planet", "camera", "apple"]:
 # ## 3. A dictionary as a trace (20 minutes)
 #
 # **WordNet** (Miller 1995) is a dictionary in the form of a graph: it links synonyms, kinds and parts. Let $S_{ij} = 1$ if it links words $i$ and $j$, and 0 otherwise.
-# KbEMF adds a **penalty** for linked words that are far apart:
+# From here on, $w_i$ is the vector of word $i$, which is row $i$ of $W$. KbEMF adds to the loss a **penalty** for linked words that are far apart:
 #
 # $$R = \sum_{i,j} S_{ij}\, \|w_i - w_j\|^2.$$
 #
@@ -202,7 +203,8 @@ pd.DataFrame(table).round(2)
 #
 # HAGCNM gives every word four sense vectors. Each is the word's vector from section 2, which stays fixed, plus a small trained **offset**. The network reads a window of 20 words.
 # It uses **attention**, a weighted mean whose weights are computed from the input, twice: first to mix each word's senses into one vector, and then to predict that vector from the
-# other words. It is trained to pick out each word from among the 20 of its window.
+# other words. The prediction is compared with the mixed vectors of all 20 words, which gives each of them a probability. The loss is minus the logarithm of the right word's
+# probability, so the network is trained to pick out each word from among the 20 of its window.
 
 # %% jupyter={"source_hidden": true}
 # Diagram: HAGCNM
@@ -213,10 +215,10 @@ show(
 )
 
 # %% [markdown]
-# The paper judges the model by its **perplexity**, the exponential of this loss. Guessing blindly among 20 words gives 20, and always being right gives 1.
+# The paper judges the model by its **perplexity**, the exponential of the mean loss. Guessing blindly among 20 words gives 20, and always being right gives 1.
 #
 # Before we trust that number, we need a control. We train a second model on the same words in a random order, where there is no language left to learn. *What do you expect its
-# perplexity to be?*
+# perplexity to be?* (In the settings, `one_stream` lets a window run on from one passage to the next, and `focus` names the word whose senses we want to follow.)
 
 # %%
 tokens = np.repeat(corpus.words, corpus.frequencies)
@@ -251,7 +253,7 @@ fits["English"].model_.neighbours("apple", 6)
 # %% [markdown]
 # ## 6. Our model: senses that must predict something (15 minutes)
 #
-# What follows is this book's own work, and not the paper's. We keep the fixed vectors and the offsets, and change the task. We deal the words around each use of *apple* into two random halves,
+# What follows is this book's own work, and not the paper's. We keep the fixed vectors and the offsets, and change the task. We split the words around each use of *apple* into two random halves,
 # $A$ and $B$. Half $A$ chooses a sense, and that sense must predict half $B$:
 #
 # $$\ell = -\log \sum_j P(j \mid A)\; f_j(B).$$
@@ -272,6 +274,8 @@ ours = ls.MixtureSenses(focus=["apple"], min_count=None).fit(corpus, vectors).mo
 ours.neighbours("apple", 6)
 
 # %% [markdown]
+# Compare this table with HAGCNM's: the senses now have different nearest words. Every word gets four senses, however many meanings it has, so two of them may share one meaning.
+#
 # The model recorded where the senses stood during training. We project those positions onto a plane, along with a few words that we chose beforehand as landmarks.
 
 # %%

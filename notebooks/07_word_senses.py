@@ -96,7 +96,7 @@ pd.DataFrame({word: unit(toy["bank"]) @ unit(toy[word]) for word in toy}, ["cosi
 
 # %% [markdown]
 # The commoner sense has nearly hidden the rarer one. No other position would do much better: *rate* and
-# *river* are at right angles, so a single vector cannot be close to both. And *bank* has this same vector
+# *river* are at right angles, so a vector halfway between them has a cosine of only 0.71 with each. And *bank* has this same vector
 # in every sentence, so nothing that reads it can know which sense was meant.
 #
 # Real vectors behave in much the same way. These are the nearest neighbours of some ambiguous words in the
@@ -116,7 +116,7 @@ for word in shared.known("interest line bank apple", 1):
 # the right entry for each use. It is classification, and usually learns from labelled examples.
 #
 # **Word sense induction** (WSI) has no inventory and no labels. It groups a word's uses so that each group
-# shares a meaning. It is **clustering**, and the groups, or clusters, have numbers rather than names.
+# shares a meaning. It is **clustering**, and the groups, or clusters, have numbers rather than names. To *tag* a use is to assign it to a sense.
 # Induction suits a new field or a language with few resources, where no dictionary lists the senses.
 #
 # A model that keeps a vector for each induced sense is a **multi-sense embedding**. These are the main
@@ -127,8 +127,9 @@ for word in shared.known("interest line bank apple", 1):
 # | Schütze 1998 | Represents each use by the sum of its context words' vectors, and clusters the uses | Fixed in advance |
 # | Reisinger and Mooney 2010 | Clusters a word's contexts, and keeps each cluster's centre as a "prototype" for measuring word similarity | Fixed in advance |
 # | Huang et al. 2012 | Trains neural word vectors, clusters the contexts, relabels each token with its cluster, and trains again | Fixed in advance |
-# | Multi-sense skip-gram, or **MSSG** (Neelakantan et al. 2014) | During skip-gram training, assigns each use to the sense with the nearest cluster of contexts, and updates that sense's vector alone | Fixed, or grown as needed |
-# | **AdaGram** (Bartunov et al. 2016) | Treats the sense as a hidden variable of skip-gram, and infers it by Bayesian methods | Learned for each word |
+# | Multi-sense skip-gram, or **MSSG** (Neelakantan et al. 2014) | During skip-gram training, assigns each use to the sense with the nearest cluster of contexts, and trains that sense's vector to predict the context | Fixed, or in a variant grown as needed |
+# | Tian et al. 2014 | Treats the sense as a hidden variable of skip-gram, and shares each use among the senses by their probabilities | Fixed in advance |
+# | **AdaGram** (Bartunov et al. 2016) | Does likewise, with a Bayesian model that adds senses as the text gives evidence for them | Learned for each word |
 #
 # A **contextual encoder**, such as BERT (Devlin et al. 2019), instead computes a new vector for every use
 # from its whole sentence; it keeps no list of senses, but its vectors can be clustered to make one.
@@ -157,14 +158,17 @@ show(
 # ### A vector for each use
 #
 # Words such as *the* occur beside every sense, so they should count for little. We give word $w$ the weight
-# $\log(T / \#w)$, where $\#w$ is its count and $T$ is the number of tokens. We also subtract the vector
+# $\log(T / n_w)$, where $n_w$ is its count and $T$ is the total count. Both now count tokens, where chapter 1 counted pairs. We
+# also subtract the vector
 # $\bar e$ of the average token, which all contexts have in common. The **context vector** of a use is then
 #
-# $$x = \operatorname{unit}\Big(\sum_{w \in \text{context}} \log\frac{T}{\#w}\, \operatorname{unit}(e_w - \bar e)\Big),$$
+# $$x = \operatorname{unit}\Big(\sum_{w \in \text{context}} \log\frac{T}{n_w}\, \operatorname{unit}(e_w - \bar e)\Big),$$
 #
-# where $e_w$ is the vector of $w$, and "unit" scales a vector to length 1. The context is the ten tokens on
+# where $e_w$ is the vector of $w$, and "unit" scales a vector to length 1. So $x$ has the direction of a weighted average of the
+# context's words. The context is the ten tokens on
 # each side, less the ambiguous word itself and any word that has no vector. This $x$ describes one use,
-# and should not be confused with skip-gram's second vector for each word.
+# and should not be confused with skip-gram's second vector for each word. In this chapter the matrix `X` holds these vectors, and
+# no longer holds counts.
 
 # %%
 corpus = shared.corpus()
@@ -190,7 +194,8 @@ X.shape  # a row for each use of "interest"
 # %% [markdown]
 # ### k-means
 #
-# **k-means** looks for $k$ **centroids** $\mu_1, \dots, \mu_k$ such that every point is near one of them.
+# **k-means** looks for $k$ **centroids** $\mu_1, \dots, \mu_k$ such that every point is near one of them. (This $k$ has nothing to
+# do with the number of negative samples.)
 # It lowers the sum of squared distances $\sum_i \lVert x_i - \mu_{z_i} \rVert^2$, where $z_i$ is the cluster of
 # point $i$, by repeating two steps. The first assigns each point to its nearest centroid:
 #
@@ -343,7 +348,8 @@ found.to_frame("interest").T.round(2)
 # - A **control**, like chapter 3's null control, is a version of the experiment that ought to fail. Ours shuffles the context vectors among
 #   the uses, so that each label is paired with some other sentence. If this scored well, our scoring would be at fault.
 # - A simple method of disambiguation *is* given the labels of the first half, and puts one centroid at the
-#   mean of each label's uses. It shows how much the same context vectors can do with supervision.
+#   mean of each label's uses. It shows how much the same context vectors can do with labels. It ignores how common each sense is,
+#   so its accuracy can fall below the baseline's.
 
 
 # %%
@@ -466,7 +472,8 @@ pd.DataFrame({name: senseval.score(z, originals) for name, z in methods.items()}
 #
 # **CoarseWSD-20** (Loureiro et al. 2021) has sentences from Wikipedia for twenty ambiguous nouns, such as
 # *apple*, *crane* and *java*. Its senses are coarse ones that any reader can tell apart, like the fruit and the
-# company. A use's label comes from the article to which Wikipedia's editors linked it.
+# company. A use's label comes from the article to which Wikipedia's editors linked it. The sentences come in two parts, a *training
+# split* and a *test split*.
 #
 # The benchmark is not installed with this book, so its results in later chapters are *recorded*: they were computed
 # once, with models trained on Wikipedia, and are read from `figures/data`. They cover twelve of the twenty
@@ -536,6 +543,8 @@ pd.DataFrame({name: senseval.score(z, originals) for name, z in methods.items()}
 # print(senseval.score(induce(sides), hard_labels))
 # print(senseval.score(disambiguate(sides, hard_labels), hard_labels))
 # ```
+#
+# Compare these scores with the rows for *hard* in the table of four words, and look at all three metrics.
 #
 # </details>
 #

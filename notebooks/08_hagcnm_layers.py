@@ -22,7 +22,7 @@
 # gated convolutional network model of Liu et al. 2018, tries to *learn* the senses, together with a network
 # that chooses among them. In this chapter we write each of its layers in a few lines of PyTorch, follow one
 # sentence through them, and check every step against the library. So that the pictures show more than noise, we
-# borrow the weights that chapter 9 trains. Equation numbers are those of the HAGCNM paper.
+# borrow the network that chapter 9 trains. Equation numbers are those of the HAGCNM paper.
 #
 # **You will be able to**
 #
@@ -39,7 +39,8 @@
 # %% [markdown]
 # ## The whole model
 #
-# HAGCNM reads a window of $N$ consecutive words, and works in four stages.
+# HAGCNM reads a window of $N$ consecutive words. Unlike the windows of earlier chapters, this one has no centre: each of its words
+# is predicted from all the others. The model works in four stages.
 #
 # 1. It gives each word $n$ sense vectors.
 # 2. It blends each word's senses into one vector, which should suit this window.
@@ -70,7 +71,16 @@ show(
 #
 # PyTorch's arrays are called **tensors**, and they behave much like NumPy's. An axis is called `dim`, `@` is the
 # matrix product, and `None` in an index adds an axis of length 1. As in NumPy, such an axis is repeated to match
-# the other operand, which is called **broadcasting**.
+# the other operand, which is called **broadcasting**. A few methods have other names than NumPy's, and a final underscore means
+# that a method changes its tensor in place.
+#
+# | PyTorch | NumPy |
+# |---|---|
+# | `x.view(a, b)` | `x.reshape(a, b)` |
+# | `x.amax(dim=0)` | `x.max(axis=0)` |
+# | `x.chunk(2, dim=-1)` | `np.split(x, 2, axis=-1)` |
+# | `x.masked_fill(mask, value)` | `np.where(mask, value, x)` |
+# | `x.repeat(a, 1)` | `np.tile(x, (a, 1))` |
 
 # %%
 import pandas as pd
@@ -104,8 +114,9 @@ w = torch.tensor([1.0, -3.0], requires_grad=True)
 w.grad
 
 # %% [markdown]
-# A PyTorch model is an object that holds its trained numbers, which are called weights or **parameters**. We load a
-# trained HAGCNM, switch it from training to evaluation with `eval`, and turn off the recording of gradients. Our own
+# A PyTorch model is an object that holds its trained numbers, which are called **parameters**. We make a HAGCNM, switch it from
+# training to evaluation with `eval`, and turn off the recording of gradients. Then `load_state_dict` copies the trained parameters
+# into it. Our own
 # code will read its parameters, and its methods will give the answers that we check against.
 
 # %%
@@ -154,6 +165,9 @@ show(
 
 # %% [markdown]
 # $$z_i = \sum_{t=-r}^{r} K_t\, x_{i+t}$$
+#
+# In the code, `t` counts from 0 instead of from $-r$, and `pad` adds $r$ zero vectors at each end. The index `...` stands for any
+# leading axes, so that we can convolve many sequences at once.
 
 
 # %%
@@ -177,7 +191,7 @@ convolve(five, torch.tensor([[[1.0, 10.0, 100.0]]])).T
 #
 # $$\operatorname{BN}(z) = g\, \frac{z - \mu}{\sqrt{v + \epsilon}} + b.$$
 #
-# In training, $\mu$ and $v$ are measured on the current batch of examples. Afterwards we use running averages that were
+# In training, $\mu$ and $v$ are measured on the current minibatch of examples, or *batch* for short. Afterwards we use running averages that were
 # kept during training. The tiny $\epsilon$ prevents division by zero.
 
 
@@ -204,7 +218,7 @@ def gated_convolution(x, layer):
 
 # %% [markdown]
 # HAGCNM's first gated convolution does not run along the sentence. Its sequence is the $n$ senses of a single word,
-# and its width is $n + 1$ when $n$ is even. We stack the outputs of all the words into one matrix $Y$, with a row for each sense.
+# and its width is $n + 1$ when $n$ is even, and $n$ otherwise. We stack the outputs of all the words into one matrix $Y$, with a row for each sense.
 
 # %%
 Y = gated_convolution(e_s, network.sense_convolution)  # (N, n, d)
@@ -218,12 +232,13 @@ Y.shape
 # ## Stage 2: attention over senses
 #
 # **Attention** is a weighted average whose weights are computed from the input, by comparing vectors through their
-# inner products. HAGCNM compares every sense in the window with every other. A sense's score is the *maximum* of its
-# column, so it scores well if anything in the window resembles it. A softmax over each word's $n$ scores gives the weights $\alpha$:
+# inner products. HAGCNM compares every sense in the window with every other, which gives a matrix $a_0$ with $nN$ rows and $nN$
+# columns. A sense's score is the *maximum* of its column, so it scores well if anything in the window resembles it. A softmax over
+# each word's $n$ scores gives the weights $\alpha$:
 #
-# $$\alpha_{ij} = \operatorname{softmax}_j \Big( \max_{\text{rows } r \ne (i,j)} a_0[r, (i,j)] \Big),$$
+# $$\alpha_{ij} = \operatorname{softmax}_j \Big( \max_{\text{rows } u \ne (i,j)} a_0[u, (i,j)] \Big),$$
 #
-# where $a_0$ is the matrix of comparisons, and $(i,j)$ is the place in it of sense $j$ of word $i$. The diagonal is left
+# where $(i,j)$ stands for the row or column that belongs to sense $j$ of word $i$. The diagonal is left
 # out, since every vector resembles itself. To **mask** an entry like this, we set it to $-\infty$.
 
 
@@ -331,7 +346,8 @@ for layer in network.context_convolutions:
 H.shape
 
 # %% [markdown]
-# The second attention compares the rows of $H$. The weight $a_1[i, j]$ says how much word $i$ draws on word $j$, and the
+# The second attention compares the rows of $H$. It works on words, one level above the senses, which is why the model is called
+# *hierarchical*. From here on, $j$ numbers words too. The weight $a_1[i, j]$ says how much word $i$ draws on word $j$, and the
 # **prediction** $p_i$ is the weighted average of the *other* words' composites. This is CBOW's idea from chapter 2, with
 # weights in place of a plain mean.
 #
@@ -404,7 +420,8 @@ against about {1 / windows.shape[1]:.0%} by chance.""")
 #
 # No word draws on itself, so $p_i$ seems to be made from the context alone. But the *weights* $a_1$ come from convolutions
 # that ran over the whole window, word $i$ included. If a prediction used only the context, then replacing the word to be
-# predicted would not change it. We try that at each place in turn, and measure how much of that place's attention moves.
+# predicted would not change it. We try that at each place in turn, and measure how much of that place's attention moves. That is
+# half the summed absolute change in its row of $a_1$: 0 if the row stays the same, and 1 if all its weight goes to other words.
 
 # %%
 stranger = shared.known("government", 1)[0]

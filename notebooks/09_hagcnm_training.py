@@ -54,8 +54,9 @@ from research.datasets import scrambled, senseval
 # ### Windows and batches
 #
 # Training needs no labels, because the text supplies the answers. We drop the words that have no vector, and cut the rest into
-# windows that do not overlap, so that each token is predicted once. The paper trains on Text8, which is one stream of words, so
-# our windows too run on past the ends of passages.
+# windows that do not overlap, so that each token is predicted once. The paper trains on Text8, a sample of Wikipedia that is one
+# unbroken stream of words. Our corpus is divided into short *passages*, such as sentences or paragraphs, but we follow the paper
+# and let a window run on past their ends.
 
 
 # %%
@@ -98,7 +99,7 @@ clip([torch.tensor([3.0, 4.0])])  # from length 5 to length 0.035, in the same d
 # %% [markdown]
 # The second is **momentum**. A velocity $v$ adds up past gradients, and forgets 1% of them at each step. Noise that differs from batch to
 # batch cancels out, while a steady gradient builds up. **Nesterov momentum** is the form that looks one step ahead, by adding the
-# newest gradient once more. With $\mu$ = 0.99 and learning rate $\eta$:
+# newest gradient once more. The letters $g$, $v$ and $\mu$ are unrelated to those of batch normalisation. With $\mu$ = 0.99 and learning rate $\eta$:
 #
 # $$v \leftarrow \mu v + g, \qquad \theta \leftarrow \theta - \eta\, (g + \mu v).$$
 
@@ -129,7 +130,8 @@ def learning_rate(t):
 #
 # Each step computes the loss (9) of a batch, asks PyTorch for its gradient, clips it, and updates every parameter. The parameters are the
 # offsets and the layers, but not the frozen base vectors. `network.train()` switches on dropout and the batch's own statistics, and `torch.autograd.grad`
-# is chapter 8's `backward` in a form that returns the gradients. That of the offsets arrives as a sparse tensor, since a batch holds few of the words.
+# is chapter 8's `backward` in a form that returns the gradients. The gradient of the offsets arrives as a sparse tensor, since a
+# batch holds few of the words, and `to_dense` fills in its zeros.
 
 
 # %%
@@ -190,8 +192,9 @@ assert not torch.allclose(ours.offsets, start.model_.network.offsets, atol=1e-4)
 # spreads its probability evenly over $k$ candidates has $\ell = \log k$, and so a perplexity of $k$. With windows of 20 words, blind guessing
 # therefore scores about 20, and a perfect model scores 1. The paper reports 1.01 to 1.10.
 #
-# The library now does the full run. It trains on every window that has *apple* or *bank*, because chapter 11 plots those words, and on
-# a random sample of the others. Some windows are held out, and never trained on.
+# The library now does the full run. It trains on every window that has one of its *focus words*, and on a random sample of the
+# others. The focus words are *apple* and *bank* here, because chapter 11 plots them. Some windows are held out, and never trained
+# on.
 
 # %%
 trained = shared.paper_senses()
@@ -219,7 +222,7 @@ show(
 # %% [markdown]
 # The curve falls on held-out text, so the network is not just memorising its training windows. The paper's other evidence comes from the
 # benchmarks of chapter 3. It takes the similarity of two words to be the mean cosine over all pairs of their senses, and we use that rule
-# for analogies too. Its own control, which it calls Ran-MWE, is the same model with its random offsets left untrained.
+# for analogies too. Its own control is the same model with its random offsets left untrained, which it calls Ran-MWE.
 
 # %%
 compared = {"base vectors": trained.model_.vectors, "untrained offsets": untrained.model_}
@@ -268,7 +271,8 @@ on shuffled text. Whatever it has gained on shuffled text cannot be knowledge of
 With its offsets reset, it scores {found.loc["only layers trained", "real"]:.1f} on English.""")
 
 # %% [markdown]
-# Random text is mostly rare words, which this network has seldom met. A stricter test is to *train* on a control text, where there is no
+# The network does fail on random text, but that proves little, since random text is mostly rare words that it has seldom met. A
+# stricter test is to *train* on a control text, where there is no
 # language to learn. We also try two of chapter 8's implementation variants. One hides the word to be predicted, the *target*, from the
 # convolutions. The other drops the second attention's softmax, so that its weights can be negative. These runs are short, and all of one length.
 
@@ -320,8 +324,9 @@ show(
 )
 
 # %% [markdown]
-# A weighted sum of the context can do this ruling out. Let the rows of $M$ be the 19 context vectors. We want a prediction $p = M^\top a$,
-# with weights $a$, whose inner product with each of them is a very low score $-\kappa$. That is 19 linear equations in 19 unknowns:
+# A weighted sum of the context can do this ruling out. Let the rows of $M$ be the composites of the 19 context words. A prediction
+# with weights $a$ is $p = M^\top a$, and the scores of these 19 candidates are $M p$. We want each to be a very low number
+# $-\kappa$. That is 19 linear equations in 19 unknowns:
 #
 # $$M M^\top a = (-\kappa, \dots, -\kappa).$$
 #
@@ -363,14 +368,19 @@ print(f"inner product of a target with the other words: {likeness[:, others].mea
 print(f"the same, weighted by the network's attention: {(a1 * likeness).sum(dim=2).mean():.2f}")
 
 # %% [markdown]
+# The second number is the larger, so the words that get the attention do resemble the target. Long composites would raise that
+# number too, so the firmer evidence is the earlier table: with the target hidden, the gain on shuffled text disappears.
+#
 # We cannot say which shortcut, if either, the authors' own program took. We can say that a perplexity among the words of one window mainly
-# measures how well a network tells a word from its own context. It cannot be compared with the perplexity of a language model, which must choose
-# among the whole vocabulary without seeing the answer. And neither shortcut gives a word any reason to keep two senses.
+# measures how well a network tells a word from its own context. It cannot be compared with the perplexity of a *language model*,
+# which must predict the next word from among the whole vocabulary, without seeing it. And neither shortcut gives a word any reason
+# to keep two senses.
 #
 # ## Do the senses follow meaning?
 #
 # Perplexity was only a means to an end, so we now score the senses themselves, exactly as in chapter 7. We train a network on every window
-# that holds one of Senseval's four words, and tag each labelled use with its heaviest sense. As before, the default corpus contains most of these
+# that holds one of Senseval's four words, and tag each labelled use with the sense that has the largest weight $\alpha$. As before,
+# the default corpus contains most of these
 # sentences without their labels, which can only favour the model.
 
 # %%
@@ -399,7 +409,8 @@ show(
 )
 
 # %% [markdown]
-# An ARI well above 0 deserves a closer look. Chapter 8 found that a few very common words supply most of the column maxima, so such a word can
+# An ARI well above 0 deserves a closer look. It need not raise the accuracy, since all the senses may still map to the commonest
+# label. In chapter 8's sentence a few very common words supplied most of the column maxima, so such a word can
 # switch a sense just by being in the window. When we inspected the senses of *hard*, that word was *to*. Here is the rule that it suggests.
 
 # %%
@@ -417,7 +428,7 @@ but one word under one seed is not evidence that training finds such clues relia
 # ## A fair trial at a larger size
 #
 # Perhaps our runs are too short, or we reconstructed the model wrongly. The results in this section are recorded, and do not change with this
-# notebook's corpus. `make results ONLY=paper_trial` computed the first three of them on 17 million tokens of Wikipedia.
+# notebook's corpus. `make results ONLY=paper_trial` computed them on 17 million tokens of Wikipedia, except for those under the last heading.
 #
 # ### Longer training
 #
@@ -469,14 +480,15 @@ sense_tables.controls()
 #
 # ### The paper's own figure
 #
-# The paper measures its perplexity on the Penn Treebank, a standard corpus of newspaper text. These are our perplexities on its test split and on the two controls,
+# The paper measures its perplexity on the Penn Treebank, a standard corpus of newspaper text. We trained on its training split.
+# These are the perplexities on its test split and on the two controls,
 # recorded by `make results ONLY=perplexity`.
 
 # %%
 sense_tables.treebank()
 
 # %% [markdown]
-# The variant without a softmax comes close to the paper's 1.01 to 1.10, and it had only about an eighth of the training of our full-size experiment.
+# The variant without a softmax comes close to the paper's 1.01 to 1.10, and its run was short, as the table's first column shows.
 # Longer training might close the gap, so our verdict on whether the paper's figure can be reached is *cannot tell*. What we can tell is that reaching it
 # would not show knowledge of language, since the same network does almost as well on shuffled text.
 #
@@ -522,7 +534,8 @@ sense_tables.treebank()
 # assert by_d[200] < 2 < by_d[21]
 # ```
 #
-# With 21 dimensions the 19 context vectors span nearly the whole space. Then $p$ must be long to score them all at $-\kappa$, and its inner
+# About 60 are enough. With 21 dimensions the 19 context words' vectors span nearly the whole space. Then $p$ must be long to score
+# them all at $-\kappa$, and its inner
 # product with the target is large and random.
 #
 # </details>

@@ -172,9 +172,10 @@ pd.DataFrame(B_given_A, toy_words, toy_words).rename_axis(index="A", columns="B"
 print(f"Its sum over the five words is {B_given_A.trace():.2f}.")
 
 # %% [markdown]
-# The model has seen the answer before predicting it, and is rewarded for any division of the vocabulary among the
-# senses, meaningful or not. **The loss is a mixture likelihood only if the window is split.** We will measure the
-# difference on real text below.
+# A model that is scored on this diagonal has seen the answer before predicting it, and is rewarded for any division of the vocabulary among the
+# senses, meaningful or not. **The words that a sense predicts must differ from the words that chose it.** So we will split each
+# window in two, and measure on real text what difference that makes. (The toy's likelihood needed no split, because there the sense
+# is drawn from the prior, before any word is seen.)
 #
 # ## Our model, built for one word
 #
@@ -193,6 +194,8 @@ show(
 
 # %% [markdown]
 # ### Context weights
+#
+# The *target* is now the ambiguous word whose senses we want. It stands in the middle of its window, as in chapter 7, and is never predicted.
 #
 # *Orchard* says more about a sense than *of* does, and a near word says more than a far one. If word $v$ occurs $n_v$
 # times among $T$ tokens, and stands $k$ places from the target, its weight is its rarity $\rho_v$ times its closeness:
@@ -215,12 +218,16 @@ closeness = torch.where(k == 0, 0, k.abs() ** -0.75)  # the target is not its ow
 #
 # Word vectors vary much more along some directions than along others. Those few directions would decide how the uses of
 # every word are divided. **Whitening** is the linear map that makes the variance equal in all directions. Let $\mu$ and
-# $\Sigma$ be the mean and the covariance of the base vectors $w_v$, over the tokens that count as context. Then
+# $\Sigma$ be the mean and the covariance matrix of the base vectors $w_v$, over the tokens that count as context. That is, $\Sigma$
+# is the mean of the $d \times d$ matrices $(w_v - \mu)(w_v - \mu)^\top$. The whitened vector of word $v$, which is row $v$ of `E`,
+# is
 #
 # $$e_v = \mathrm{unit}\big((\Sigma + \varepsilon I)^{-1/2}\,(w_v - \mu)\big),$$
 #
-# where $\mathrm{unit}$ scales a vector to length 1. We take the matrix power through the eigenvalues of $\Sigma$. The
-# constant $\varepsilon$, 2% of their mean, keeps a direction with almost no variance from being stretched without limit.
+# where $\mathrm{unit}$ scales a vector to length 1, as PyTorch's `normalize` does. The eigenvectors of $\Sigma$ are perpendicular
+# axes, and its eigenvalues are the variances along them. The matrix power divides the coordinate on each axis by
+# $\sqrt{\text{variance} + \varepsilon}$. The constant $\varepsilon$, 2% of the mean variance, keeps a direction with almost no
+# variance from being stretched without limit.
 # As in chapter 8, the base vectors are first centred on the average token and scaled to length 1.
 
 # %%
@@ -241,8 +248,8 @@ direction. Now it has {after[-1] / after.median():.1f} times.""")
 # ### Windows
 #
 # A window holds the target and the ten nearest words on each side, within its passage. It steps over words of weight 0,
-# unknown words and other copies of the target, so $k$ counts only the words that are kept. We let the library cut the
-# windows, as rows of word numbers in which −1 marks an empty place.
+# unknown words and other copies of the target, so $k$ counts only the words that are kept. We let the library's network,
+# `SenseMixture`, cut the windows, as rows of word numbers in which −1 marks an empty place.
 
 # %%
 apple = shared.known("apple bank", 2)[0]
@@ -256,6 +263,9 @@ windows.shape  # (uses, places in a window)
 # The context vector of a set of words is the weighted mean of their whitened vectors:
 #
 # $$c = \frac{\sum_i a_i\, e_i}{\sum_i a_i}.$$
+#
+# Here $i$ runs over the places of a window. The call to `einsum` computes this sum for every use at once, and the table below it
+# shows one window with its weights.
 
 
 # %%
@@ -290,7 +300,8 @@ def split(a):
 # %% [markdown]
 # ### Choosing a sense
 #
-# As in HAGCNM, sense $j$ is the word's frozen vector $e$ plus a trained offset $o_j$. Half $A$ chooses among the senses
+# As in HAGCNM, sense $j$ is the word's frozen vector $e$ plus a trained offset $o_j$. (Chapter 8 wrote these as $e_p$ and
+# $e_o^{(j)}$, and the sense $s_j$ as $e_s^{(j)}$.) Half $A$ chooses among the senses
 # by their cosines with its context vector:
 #
 # $$s_j = \mathrm{unit}(e + o_j), \qquad P(j \mid A) = \mathrm{softmax}_j\Big(\frac{\cos(s_j, c_A)}{\tau_1} + b_j\Big), \qquad \tau_1 = 0.12.$$
@@ -312,14 +323,15 @@ def log_choice(s, b, c):
 # %% [markdown]
 # ### Predicting the other half
 #
-# Let $Q(v) \propto n_v^{0.75}$ be chapter 2's distribution of negative samples, without the commonest words. A sense
-# makes the words near it more probable than $Q$ does:
+# Let $Q(v) \propto n_v^{0.75}$ be chapter 2's distribution of negative samples, without the commonest words. It is not the matrix
+# $Q$ of that chapter. A sense makes the words near it more probable than $Q$ does:
 #
 # $$P(v \mid j) = Q(v)\, \frac{\exp(s_j \cdot e_v / \tau_2)}{Z_j}, \qquad \tau_2 = 0.2.$$
 #
 # This replaces the toy's $\theta_{jv}$. For it to sum to 1, $Z_j$ must be the mean of $\exp(s_j \cdot e_v / \tau_2)$ under
 # $Q$, and we estimate that mean from 256 negative samples. The factor $Q(v)$ is the same for every sense and has nothing
-# to train, so we drop it. For the words of half $B$ we take the weighted mean of $\log (P(v \mid j) / Q(v))$, which is
+# to train, so we drop it. For the words of half $B$ we take the weighted mean of $\log (P(v \mid j) / Q(v))$, and call it
+# $\log f_j(B)$, the fit of sense $j$ to that half:
 #
 # $$\log f_j(B) = \frac{s_j \cdot c_B}{\tau_2} - \log Z_j.$$
 #
@@ -342,6 +354,9 @@ def log_fit(s, c, negatives):
 # both turns and all uses:
 #
 # $$\ell = -\log \sum_j P(j \mid A)\, f_j(B).$$
+#
+# The code holds both factors as logarithms, and `logsumexp` computes $\log \sum_j \exp z_j$ from such logarithms $z_j$. Since we
+# dropped the factor $Q(v)$, this loss can be negative.
 
 
 # %%
@@ -353,7 +368,8 @@ def mixture_loss(offsets, b, windows, negatives, divide=split):
 
 
 # %% [markdown]
-# Last comes **shrinkage**, an L2 penalty that keeps a sense near the base vector unless the text pulls it away:
+# Last comes **shrinkage**, a penalty on the offsets' squared lengths, like chapter 5's L2 regularisation. It keeps a sense near the
+# base vector unless the text pulls it away:
 #
 # $$\frac{\lambda}{2} \sum_j \lVert o_j \rVert^2, \qquad \lambda = 0.05.$$
 
@@ -384,7 +400,8 @@ assert torch.isclose(
 #
 # The offsets start as small random numbers, which break the tie between the senses as in the toy. Each step takes 128
 # uses and fresh negative samples. The optimiser is **Adam**, a form of gradient descent that scales each parameter's step
-# by the recent size of its gradient. Its learning rate falls from 0.03 to 0.
+# by the recent size of its gradient. Its learning rate falls from 0.03 to 0. We use PyTorch's own optimiser in place of chapter 9's
+# hand-written update: `zero_grad` clears the old gradients, `backward` computes new ones, and `step` moves the parameters.
 
 
 # %%
@@ -457,11 +474,13 @@ pd.DataFrame(gains).rename_axis(columns="gain from four senses").round(3)
 #
 # ## The library's model
 #
-# A word's context is made of frozen vectors, so what one word learns cannot affect another. `MixtureSenses` therefore
-# trains each word on its own uses, many words at a time, and a word with 60 uses is not drowned by words with 60,000.
+# A word's context is made of frozen vectors, so what one word learns cannot affect another. `MixtureSenses`, the class that trains
+# a `SenseMixture`, therefore trains each word on its own uses, many words at a time, and a word with 60 uses is not drowned by
+# words with 60,000.
 # By default it trains every word with 50 uses or more. Here we ask only for a few **focus words**, which get extra steps.
 #
-# The library also keeps two of HAGCNM's layers, and uses them when it tags. It multiplies the weight $a_i$ of each context
+# The library also keeps two of HAGCNM's ideas, attention and the gated convolution, and uses them when it tags. It multiplies the
+# weight $a_i$ of each context
 # word by $\exp(g_i + 3 \max_j s_j \cdot e_i)$. The second term is attention: it favours words that resemble some sense of
 # the target. The first, $g_i$, is the output of one gated convolution over the window, which is trained once for all words
 # and cannot see the target.
@@ -493,7 +512,8 @@ explore(
 # ### Its ancestor, MSSG
 #
 # Choosing a sense by the mean of the context, and training that sense to predict the context, is the idea of the
-# multi-sense skip-gram, **MSSG** (Neelakantan et al. 2014). Our model is a variation on it.
+# multi-sense skip-gram of chapter 7, MSSG (Neelakantan et al. 2014). Our model is a variation on it. The sum over senses is not new
+# either: Tian et al. 2014 fit a mixture of skip-gram senses by EM.
 #
 # | | MSSG | Our model |
 # |---|---|---|
@@ -553,9 +573,10 @@ for method in dict.fromkeys(method for _, method in scores):
     and an ARI of {mean["ARI"]:z.2f}.""")
 
 # %% [markdown]
-# On the default corpus, **this test shows no lead over k-means**. Our model beats the most frequent sense, but which of the
-# three methods is best changes from word to word and from metric to metric, and we have only four words and one seed.
-# Two things make the test hard. Some of Senseval's senses differ in grammar more than in topic, which a mean of context words
+# On the default corpus, **this test shows no lead over k-means**. Our model scores above the most frequent sense on every word. Of
+# the three methods it has the highest mean ARI, but the lowest mean accuracy and macro-F1. The best method changes from word to word
+# and from metric to metric, and we have only four words and one seed.
+# Two things may work against our model here. Some of Senseval's senses differ in grammar more than in topic, which a mean of context words
 # cannot see. And our model divides all of a word's uses in the corpus, while k-means divides only the Senseval sentences.
 #
 # ## Which parts matter?
@@ -566,7 +587,7 @@ for method in dict.fromkeys(method for _, method in scores):
 #
 # The figure goes from HAGCNM to our model, one step at a time. The first three changes are made to HAGCNM itself:
 #
-# 1. Its negative samples come from other windows of the corpus, and no longer from the window being predicted.
+# 1. Its wrong candidates are negative samples from other windows, and no longer the words of the window being predicted.
 # 2. A sense's weight is a softmax of its cosine with the other words, in place of HAGCNM's attention over senses.
 # 3. The prediction is the mean of the other words' base vectors, so that it cannot see the target.
 #
@@ -578,13 +599,13 @@ for method in dict.fromkeys(method for _, method in scores):
 show_recorded("ladder")
 
 # %% [markdown]
-# The senses first separate when the context chooses among them, which is MSSG's idea. Better negative samples do nothing by
+# The senses first follow meaning when the context chooses among them, which is MSSG's idea. Better negative samples do nothing by
 # themselves, and hiding the target does harm at that point. (Those three steps have one seed each.) The sum over senses
 # then gains clearly, though that step changes the optimiser and the batches too. After it, the context weights raise both
 # metrics, whitening adds a point of accuracy, and the prior raises the ARI. The other steps are almost flat.
 #
 # Adding parts in order gives the credit to whichever comes first. So we also take each part out of the finished model.
-# Each cell below is the mean change over three seeds, with the least and the greatest change in brackets.
+# Each cell below is the mean change over three seeds, with the least and the greatest change in brackets. These ranges are not confidence intervals.
 
 # %% jupyter={"source_hidden": true}
 # Table: the finished model without each part
@@ -600,8 +621,9 @@ sense_tables.removals()
 #
 # With the settings fixed, we score CoarseWSD's *test* split, whose sentences were removed from the training text. Each
 # figure is a mean over the twelve words, and ± is the standard deviation over three seeds. "Ours" trains every word with
-# 50 uses or more, and "focused" makes the twelve its focus words. The last row clusters the vectors of DistilBERT, a
-# pretrained transformer that gives every *use* of a word its own vector.
+# 50 uses or more, and "focused" makes the twelve its focus words. "The paper's model" is HAGCNM as we reconstructed it. The last
+# row clusters the vectors of DistilBERT, a smaller BERT. It is one of chapter 7's contextual encoders, which give every *use* of a
+# word its own vector.
 
 # %% jupyter={"source_hidden": true}
 # Table: scores on the test split
@@ -635,7 +657,7 @@ sense_tables.test_leads()
 # %% jupyter={"source_hidden": true}
 # The cost of tagging
 seconds = sense_tables.tagging_seconds()
-say(f"""If a pretrained transformer knows your language and subject, it is often the better tool. Our model's advantages are
+say(f"""If a pretrained encoder knows your language and subject, it is often the better tool. Our model's advantages are
 that it learns from your text alone, that its senses are ordinary vectors in the same space as the words, and that it is
 cheap: it tagged the benchmark in {seconds["ours"]:.1f} processor seconds, where DistilBERT took
 {seconds["k-means on DistilBERT"]:,.0f}.""")
@@ -643,7 +665,8 @@ cheap: it tagged the benchmark in {seconds["ours"]:.1f} processor seconds, where
 # %% [markdown]
 # ### Similarity in context
 #
-# In **SCWS** (Huang et al. 2012), people rated the similarity of two words, each shown in a sentence. A sense model can
+# In **SCWS**, Stanford's Contextual Word Similarities (Huang et al. 2012), people rated the similarity of two words, each shown in
+# a sentence. A sense model can
 # answer with the mean cosine over all pairs of senses, or it can weigh each pair by the senses' probabilities in those
 # sentences.
 
@@ -652,8 +675,9 @@ cheap: it tagged the benchmark in {seconds["ours"]:.1f} processor seconds, where
 sense_tables.scws()
 
 # %% [markdown]
-# This is not a success. The plain base vectors are those in the rows of the paper's model. Whitening costs them several
-# points, and training only wins those points back. Moreover, **looking at the sentence does not help**: the mean over
+# This is not a success. The first column scores each model's base vectors, which are plain for the paper's model and whitened for
+# ours. Whitening costs several points, and training only wins those points back. Moreover,
+# **looking at the sentence does not help**: the mean over
 # senses does as well or better. SCWS gives no evidence that our senses are chosen well. [Chapter 12](12_named_senses.ipynb)
 # returns to it.
 #

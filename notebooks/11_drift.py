@@ -49,9 +49,10 @@ from lexsense import plot_drift
 # %% [markdown]
 # ## Recording a path
 #
-# We load both models, trained on the book's text without any labels. *Apple* is one of their **focus words**: while a model
-# trains, it saves a copy of each focus word's senses at about sixty moments. The moments are closer together at the start, when the
-# senses move fastest.
+# We load both models, trained on the book's text without any labels. *Apple* is one of their focus words. Besides giving those
+# words extra training, a model saves a copy of their senses at about sixty moments. The moments are closer together at the start,
+# when the senses move fastest. Our model has other focus words here than in chapter 10, so it draws other random numbers, and may
+# divide *apple* differently.
 
 # %%
 paper, ours = shared.paper_senses().model_, shared.our_senses().model_
@@ -87,7 +88,7 @@ P = np.vstack([unit(ours.vectors[word]) for word in [apple, *names]] + [path[-1]
 P.shape
 
 # %% [markdown]
-# **Principal component analysis** (PCA) finds the plane in which these points are most spread out. Subtract the mean row $\mu$, and
+# **Principal component analysis** (PCA) finds the plane in which these points are most spread out. Subtract the mean row $\mu$ from every row, and
 # take the singular value decomposition:
 #
 # $$P - \mu = U \Sigma Z^\top.$$
@@ -106,7 +107,8 @@ def project(v):
 
 
 # %% [markdown]
-# The points' variance along component $i$ is proportional to $\sigma_i^2$. So the **explained variance**
+# The points' variance along component $i$ is proportional to $\sigma_i^2$, where $\sigma_i$ is the $i$th singular value on the
+# diagonal of $\Sigma$. So the **explained variance**
 # $\sigma_i^2 / \sum_k \sigma_k^2$ tells us how much of their spread that axis keeps. A PCA plot should always state it.
 
 # %%
@@ -161,8 +163,8 @@ show(
 )
 
 # %% [markdown]
-# Here is the same figure for the paper's model. It has its own plane, because our model also whitens the base vectors, so the two
-# models do not share a space.
+# Here is the same figure for the paper's model. It has its own plane, because our model whitens the base vectors and the paper's
+# does not, so the two do not share a space.
 
 # %% jupyter={"source_hidden": true}
 # Figure: the paper's model

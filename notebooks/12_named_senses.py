@@ -31,7 +31,7 @@
 # - tell how much of a gain is due to WordNet, and how much to the rest of a method;
 # - use sense vectors as features in scikit-learn, and say when that is not worthwhile.
 #
-# **You need** WordNet and the trace penalty ([chapter 4](04_constraint.ipynb)), and the sense mixture
+# **You need** WordNet and the trace penalty ([chapter 4](04_constraint.ipynb)), KbEMF ([chapter 5](05_kbemf.ipynb)), and the sense mixture
 # ([chapter 10](10_sense_mixture.ipynb)). The explorer uses the picture of [chapter 11](11_drift.ipynb).
 #
 # **Time:** about 60 minutes to work through. The first run takes a minute or two.
@@ -85,7 +85,8 @@ pd.DataFrame(S, ["season", "device", "free"], toy_words)
 
 # %% [markdown]
 # The penalty is chapter 4's sum of squared distances over the links. Stack the senses $s_j$ and the word vectors $e_k$ as the
-# rows of one matrix $V$, and it is the same trace as there, for a graph whose links all run from a sense to a word:
+# rows of one matrix $V$, and it is the same trace as there, for a graph whose links all run from a sense to a word. That graph's
+# square link matrix has $S$ as one block and zeros elsewhere, and $L$ is made from it as in chapter 4:
 #
 # $$R = \sum_{j,k} S_{jk}\, \lVert s_j - e_k \rVert^2 = \mathrm{tr}(V^\top L V).$$
 
@@ -158,12 +159,14 @@ pd.DataFrame({f"glosses of {words[0]}": [shown(glosses[y]) for y in synsets_of(w
 # %% [markdown]
 # A synset holds very few words, and often only the ambiguous word itself. So we gather its **neighbours** from three places: its
 # own words, the words of related synsets, and the words of its gloss. The matrix $A$ says how strongly two synsets are related.
-# Its entry is 1 for a synset with itself, with a similar adjective or with a derived form, 0.5 for a hypernym or hyponym, and 0.1 for a
+# Its entry is 1 for a synset with itself, with a similar adjective or with a derived form (as *decision* is of *decide*), 0.5 for a
+# hypernym or hyponym, and 0.1 for a
 # part or a whole. With $M$ for the membership matrix, word $k$ has this weight as a neighbour of synset $y$:
 #
 # $$N_{yk} = \rho_k\, \big((A M^\top)_{yk} + [k \text{ is in the gloss of } y]\big).$$
 #
-# The bracket is 1 if the statement is true and 0 otherwise. The rarity $\rho_k$ silences words such as *the* and *of*. The
+# The letters $A$ and $N$ have nothing to do with the half window and the window's length of earlier chapters. The bracket is 1 if
+# the statement is true and 0 otherwise. The rarity $\rho_k$ silences words such as *the* and *of*. The
 # ambiguous word gets weight 0, since it belongs to all of its synsets and cannot tell them apart.
 
 # %%
@@ -181,7 +184,8 @@ def neighbours(word):
 
 
 # %% [markdown]
-# A row of $N$ is what a row of $S$ will be. We scale it so that the centre has length 1, and every synset then pulls equally hard:
+# When a sense takes synset $y$, its row of $S$ is row $y$ of $N$. We scale that row so that the centre has length 1, and every
+# synset then pulls equally hard:
 #
 # $$m_y = \mathrm{unit}\Big(\sum_k N_{yk}\, e_k\Big).$$
 
@@ -214,7 +218,8 @@ pd.DataFrame({"gloss": first, "words nearest to its centre": near})
 #
 # Nobody tells us, so we choose $S$ afresh at every training step, as k-means chooses its assignments. Each sense takes the
 # synset whose centre is nearest. If no centre has a cosine above 0.4, the sense is free, which is how a company that WordNet
-# has never heard of can keep a sense. Up to a constant and a scale, the penalty on a word's $n$ senses is then
+# has never heard of can keep a sense. Write $c_j$ for the cosine of sense $j$ with its nearest centre. We drop the first term of
+# $R$, which has no gradient, and give the second a weight $\gamma$. The penalty on a word's $n$ senses is then
 #
 # $$-\frac{\gamma}{n} \sum_j c_j\, [c_j > 0.4], \qquad c_j = \max_y\; s_j \cdot m_y, \qquad \gamma = 0.2.$$
 
@@ -249,7 +254,7 @@ for word in words:
 #
 # $$y_\text{next} = \arg\min_y\; \max_{y' \text{ taken}}\; m_y \cdot m_{y'}.$$
 #
-# We add $0.5\, m_y$ to that sense's small random offset. The other senses are left for meanings that WordNet lacks.
+# We add $0.5\, m_y$ to that sense's small random offset, and call this its *head start*. The other senses are left for meanings that WordNet lacks.
 
 
 # %%
@@ -452,8 +457,10 @@ which is above the mixture's {mixed["SCWS"]:.1f}. Merging reaches {merged["SCWS"
 # (idf), which grows with the logarithm of the number of documents divided by the number that contain the word. Given a sense model in
 # place of word vectors, each token contributes its senses in proportion to their probabilities in that context.
 #
-# It is a scikit-learn transformer, so it fits in a pipeline. Here a linear classifier learns the topics of Reuters news stories, and
-# **cross-validation** tests whether the idf helps: the stories are divided into folds, and each fold is held out in turn.
+# It can be a step of a scikit-learn *pipeline*, which passes each step's output to the next. Here the next step is a linear
+# classifier, which scores each class by a weighted sum of a vector's coordinates, or *features*. The classifier learns the topics
+# of Reuters news stories, and **cross-validation** tests whether the idf helps: the stories are divided into folds, and each fold
+# is held out in turn.
 
 # %%
 stories = labelled_documents.topics().sample(400, random_state=0)
@@ -479,7 +486,7 @@ extension_tables.classification()
 # The result in words
 accuracy = extension_tables.classification()["accuracy"].unstack()
 lead = accuracy["tf-idf"] - accuracy.drop(columns="tf-idf").max(axis=1)
-say(f"""**Senses do not help here.** On both tasks they are level with single vectors, and a little below their own whitened base.
+say(f"""**Senses do not help here.** On both tasks they are level with single vectors, and a little below their own whitened base (we recorded no interval for that).
 Chapter 6's constraint helps on sentiment, perhaps because it separates antonyms, and does nothing on topics. And tf-idf beats the best
 of the vectors by {lead["Reuters topics"]:.0f} points on topics and {lead["movie sentiment"]:.0f} on sentiment. A mean of word vectors
 dilutes the few words that decide a long document.""")

@@ -21,7 +21,7 @@
 # sentences, so they get nearly the same vector. Second, it has room for only one meaning, so *apple* ends up somewhere between a fruit and a
 # company. This book takes one published answer to each problem.
 #
-# - **KbEMF** (Chen et al. 2017) adds a dictionary's links to the training objective, as the trace of a matrix product.
+# - **KbEMF** (Chen and Jing 2017) adds a dictionary's links to the training objective, as the trace of a matrix product.
 # - **HAGCNM** (Liu et al. 2018) gives each word several sense vectors, and chooses among them with attention.
 #
 # We derive both models, build them on the page, train them, and test the claims of their papers. Several claims fail in our hands, and finding out why

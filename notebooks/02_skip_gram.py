@@ -329,7 +329,7 @@ assert np.array_equal(X, toy.matrix.toarray())
 # $$\mathrm{EMF}(W, C) = \sum_{w,c} \big(Q_{wc}\, \mathrm{softplus}(s_{wc}) - X_{wc}\, s_{wc}\big). \tag{1}$$
 #
 # This form is called **explicit matrix factorisation**, or EMF (Li et al. 2015). It has no text and no sampling in it. Equation
-# numbers in chapters 2 to 5 are those of the KbEMF paper (Chen et al. 2017).
+# numbers in chapters 2 to 5 are those of the KbEMF paper (Chen and Jing 2017).
 
 
 # %%

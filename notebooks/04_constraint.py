@@ -21,7 +21,7 @@
 # noisy, and words that merely occur together, such as *car* and *road*, can end up closer than true synonyms. People have
 # already written down much of the missing knowledge, in a **lexicon**: a list of words and the relations between them.
 #
-# This chapter turns a lexicon into a term that we can add to a loss. It follows the model called KbEMF (Chen et al. 2017),
+# This chapter turns a lexicon into a term that we can add to a loss. It follows the model called KbEMF (Chen and Jing 2017),
 # which chapter 5 trains. Numbered equations keep the numbers that they have in that paper.
 #
 # **You will be able to**

@@ -17,7 +17,7 @@
 #
 # **We have a loss for the counts and a penalty for the lexicon. Can we minimise their sum, and are the vectors better for it?**
 #
-# **KbEMF** (Chen et al. 2017) adds the penalty of chapter 4 to the EMF loss of chapter 2. We first build and train it on five words. We then
+# **KbEMF** (Chen and Jing 2017) adds the penalty of chapter 4 to the EMF loss of chapter 2. We first build and train it on five words. We then
 # compare our equations with the printed ones, and mend a flaw in the objective itself. Last, we make training quick enough for a whole
 # corpus, and measure what the lexicon is worth.
 #

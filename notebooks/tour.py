@@ -21,7 +21,7 @@
 # have two well-known faults. They confuse words that are merely *related*, such as *coffee* and *cup*, with words that are *similar*, such as *car*
 # and *automobile*. And they give each word a single meaning, so *apple* has to be a fruit and a company at once.
 #
-# This notebook takes one published answer to each fault, and trains it. **KbEMF** (Chen et al. 2017) adds a dictionary to the training objective.
+# This notebook takes one published answer to each fault, and trains it. **KbEMF** (Chen and Jing 2017) adds a dictionary to the training objective.
 # **HAGCNM** (Liu et al. 2018) gives each word several vectors. The notebook stands alone, and links to the chapters that go deeper.
 #
 # **You will be able to**

@@ -11,22 +11,25 @@ HOLDS, FAILS, UNSURE = "holds", "does not hold", "cannot tell at this size"
 CLAIMS = {
     "K1": "The pairwise sum equals the trace",
     "K2": "At γ = 0 the loss is skip-gram's",
-    "K3": "Convex in each matrix, not in both; alternating descent converges",
+    "K3": "The objective is convex in W and in C, not in both; alternating descent converges",
     "K4": "Too small a γ wastes the lexicon, and too large a γ does harm",
     "K5": "EMF matches skip-gram on analogies, and is far ahead of the SVD",
+    "K6": "KbEMF beats existing models on analogies and on word similarity",
     "H1": "One vector for apple lies between computers and fruit, nearer the computers",
     "H2": "One sense of apple ends near the fruit, and three near the computers",
-    "H3": "Untrained senses (Ran-MWE) are below their base on analogies",
+    "H3": "Untrained senses (Ran-MWE) are below their base vectors on analogies",
     "H4": "Trained senses (MWE) are above untrained ones on analogies",
-    "H5": "Trained senses are above their base on analogies",
+    "H5": "Trained senses are above their base vectors on analogies",
     "H6": "More senses give higher accuracy, and take longer",
-    "H7": "The gain is least at a middling window; wider windows are quicker and predict better",
+    "H7": "The gain is least at a middling window; wide windows are quicker and predict better",
     "H8": "Accuracy peaks at a middling dimension; the gain and the time grow with it",
-    "H9": "Trained senses are above their base on word similarity",
+    "H9": "Trained senses are above their base vectors on word similarity",
     "H10": "Perplexity falls to 1.01–1.10, far below averaged or attended vectors",
     "H11": "Gated convolutions do better without residual connections",
     "H12": "Dropout 0.75 works best",
 }
+# The tally leaves these out: they are no experiment of either paper.
+OTHER_SOURCES = dict.fromkeys(("K1", "K2", "K3"), "mathematics") | {"K5": "Li et al."}
 
 
 def recorded(folder: Path = DATA) -> pd.DataFrame:
@@ -40,6 +43,7 @@ def judge_part(part: pd.Series) -> str:
 
     It holds if the whole interval and every run are on that side, and fails if all are on the
     other. A single run must clear the bound by a further `margin`, which stands in for more seeds.
+    A level of the training loss cannot fail if training was cut short, since more would lower it.
     """
     margin = part["margin"] if part["runs"] == 1 else 0
     reach = part[["low", "high", "least_run", "greatest_run"]].astype(float)
@@ -47,7 +51,9 @@ def judge_part(part: pd.Series) -> str:
     below = (reach + margin < part["bound"]).all()
     if not (above or below):
         return UNSURE
-    return HOLDS if above == (part["side"] == "above") else FAILS
+    if above == (part["side"] == "above"):
+        return HOLDS
+    return UNSURE if part["loss_trained"] < 1 else FAILS
 
 
 def judge_claim(parts: pd.DataFrame) -> str:
@@ -63,6 +69,7 @@ def verdicts(parts: pd.DataFrame) -> pd.Series:
 
 
 def tally(parts: pd.DataFrame) -> str:
-    found = verdicts(parts)
+    found = verdicts(parts).drop(list(OTHER_SOURCES))
     hold, fail, unsure = ((found == verdict).sum() for verdict in (HOLDS, FAILS, UNSURE))
-    return f"Of {len(found)} claims, {hold} hold, {fail} do not, and for {unsure} we cannot tell."
+    claims = f"the papers' {len(found)} experimental claims"
+    return f"Of {claims}, {hold} hold, {fail} do not, and for {unsure} we cannot tell."

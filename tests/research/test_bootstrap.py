@@ -70,8 +70,9 @@ def test_best_sense_analogies_match_a_naive_loop(mixture):
     np.testing.assert_array_equal(found, [1] * 8 + [0, np.nan])
 
 
-def part(low, high, runs=3, least=None, side="above"):
+def part(low, high, runs=3, least=None, side="above", trained=np.nan):
     reach = {"low": low, "high": high, "least_run": low if least is None else least}
+    reach["loss_trained"] = trained
     return pd.Series(
         reach | {"greatest_run": high, "runs": runs, "margin": 2, "bound": 0, "side": side}
     )
@@ -90,6 +91,9 @@ def part(low, high, runs=3, least=None, side="above"):
         (part(2.1, 5, runs=1), HOLDS),
         (part(-5, -1.9, runs=1), UNSURE),
         (part(np.nan, np.nan), UNSURE),
+        (part(1, 2, side="below", trained=0.1), UNSURE),
+        (part(1, 2, side="below", trained=1), FAILS),
+        (part(-2, -1, side="below", trained=0.1), HOLDS),
     ],
 )
 def test_the_rule_for_a_part(measured, verdict):

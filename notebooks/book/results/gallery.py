@@ -48,34 +48,34 @@ def _titled(table: pd.DataFrame, benchmarks: list[str]) -> pd.DataFrame:
 
 @figure()
 def apple(folder: Path = DATA) -> Figure:
-    """The HAGCNM paper's Figure 3, drawn with our sense model on skip-gram vectors. Hollow points
-    are starts and filled ones are ends. A percentage is a sense's share of the word's uses."""
+    """The HAGCNM paper's Figure 3, drawn with our sense model on skip-gram vectors. The senses
+    start at the star. A dot is where one ends, and its size shows its share of the uses."""
     return plane("apple", folder).figure("our model")
 
 
 @figure("apple")
 def apple_paper(folder: Path = DATA) -> Figure:
     """The HAGCNM paper's Figure 3, drawn with the paper's model, as reconstructed, on skip-gram
-    vectors. Hollow points are starts and filled ones are ends. One sense takes every use."""
+    vectors. The senses start at the star. A dot's size shows its sense's share of the uses."""
     return plane("apple_paper", folder).figure("the paper's model")
 
 
 @figure()
 def baselines(folder: Path = DATA) -> Figure:
-    """Seven methods on one text and one vocabulary. Bars are 95% intervals of each score alone;
-    those of a paired difference are narrower."""
-    shown = ["semantic", "syntactic", "WS353", "SimLex", "MEN", "RW"]
-    table = _titled(load_runs("baselines", folder), shown)
+    """Seven methods on one text and one vocabulary, each by its word matrix W. A bar is the 95%
+    interval of one score alone; that of a paired difference is narrower."""
+    table = load_runs("baselines", folder).query("matrix == 'W'")
+    table = _titled(table, ["analogies", "SimLex", "MEN"])
     return plots.forest(table, "method", "matrix", "score", "accuracy (%) or Spearman's ρ × 100")
 
 
 @figure()
 def gamma(folder: Path = DATA) -> Figure:
-    """KbEMF's gain over EMF as γ grows, with paired 95% intervals. The flat dashed lines are
+    """KbEMF minus EMF as γ grows, with paired 95% intervals. The flat dashed lines are
     retrofitting. "Linked" and "unlinked" divide SimLex by whether WordNet links the pair."""
     shown = ["SimLex", "SimLex, linked", "SimLex, unlinked", "WS353", "MEN", "analogies"]
     table = _titled(load_runs("gamma", folder), shown)
-    drawn, grid = plots.panels(3, rows=2, width=11, height=6.4, sharex=True)
+    drawn, grid = plots.panels(3, rows=2, width=10, height=6, sharex=True)
     gammas = sorted(table["gamma"].unique())
     for axes, (title, panel) in zip(grid, table.groupby("panel", sort=False)):
         for (matrix, rows), colour, marker in zip(panel.groupby("matrix"), COLOURS, "os"):
@@ -90,7 +90,7 @@ def gamma(folder: Path = DATA) -> Figure:
         axes.axhline(0, color="0.3", lw=0.8)
         axes.set_xticks(range(len(gammas)), [f"{value:g}" for value in gammas])
         axes.set_title(title.replace("\n", " (") + ")", size=10)
-    drawn.supylabel("gain over EMF (points)", size=10)
+    drawn.supylabel("score minus EMF's (points)", size=10)
     grid[4].set_xlabel("γ, the lexicon's weight")
     drawn.legend(*grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return drawn
@@ -98,17 +98,16 @@ def gamma(folder: Path = DATA) -> Figure:
 
 @figure()
 def relations(folder: Path = DATA) -> Figure:
-    """The gain over EMF's W from each WordNet relation alone, with paired 95% intervals."""
-    shown = ["SimLex", "SimLex, unlinked", "WS353", "MEN", "analogies"]
-    table = _titled(load_runs("relations", folder), shown)
+    """What each WordNet relation alone adds to EMF's W, with paired 95% intervals."""
+    table = _titled(load_runs("relations", folder), ["SimLex", "analogies"])
     table["relation"] = table["relations"] + table["links"].map(" ({:,} links)".format)
     table["method"] = table["model"].replace({"base": "KbEMF, γ = 1"})
-    return plots.forest(table, "relation", "method", "over_emf", "gain over EMF (points)")
+    return plots.forest(table, "relation", "method", "over_emf", "score minus EMF's (points)")
 
 
 @figure()
 def kbemf_loss(folder: Path = DATA) -> Figure:
-    """KbEMF's two terms, sweep by sweep. The lexicon costs little in the fit to the counts."""
+    """KbEMF's two terms, sweep by sweep, without the lexicon and with it."""
     table = load("kbemf_loss", folder)
     curves = table.set_index([table.pop("gamma").map("γ = {:g}".format), "sweep"])
     return plots.lines({name: column.unstack(0) for name, column in curves.items()}, marker="o")
@@ -116,17 +115,18 @@ def kbemf_loss(folder: Path = DATA) -> Figure:
 
 @figure()
 def senses(folder: Path = DATA) -> Figure:
-    """The HAGCNM paper's tables, as gains over the base vectors, with paired 95% intervals."""
-    shown = ["semantic", "syntactic", "WS353-Sim", "WS353-Rel", "MC", "RG", "RW"]
-    table = _titled(paper_tables.sense_runs(folder).query("model != 'base'"), shown)
-    return plots.forest(table, "entry", "column", "over_base", "gain over the base (points)", 4)
+    """The HAGCNM paper's analogy tables: each model's accuracy minus that of its base vectors, with
+    paired 95% intervals. The paper claims that its trained model is to the right of zero."""
+    table = paper_tables.sense_runs(folder).query("model == 'paper'")
+    table = _titled(table, ["semantic", "syntactic"])
+    return plots.forest(table, "entry", "column", "over_base", "senses minus base vectors (points)")
 
 
 def _sweep_panels(top: Axes, bottom: Axes, rows: pd.DataFrame, setting: str) -> None:
     base = rows["score"] - rows["over_base"]
     reach = [rows["over_base"] - rows["over_base_low"], rows["over_base_high"] - rows["over_base"]]
     top.plot(rows[setting], base, "s--", color=COLOURS[1], label="base (CBOW)")
-    top.errorbar(rows[setting], rows["score"], reach, fmt="o-", color=COLOURS[0], label="MWE")
+    top.errorbar(rows[setting], rows["score"], reach, fmt="o-", color=COLOURS[0], label="HAGCNM")
     bottom.plot(rows[setting], rows["cpu_seconds"], "o-", color=COLOURS[0])
     bottom.set_xticks(rows[setting])
 
@@ -135,7 +135,7 @@ def _sweep_panels(top: Axes, bottom: Axes, rows: pd.DataFrame, setting: str) -> 
 def sweeps(folder: Path = DATA) -> Figure:
     """The HAGCNM paper's Figure 6: analogy accuracy and training time against senses, window and
     dimension. A bar is the paired 95% interval of the gap to the base."""
-    drawn, grid = plots.panels(3, rows=2, width=11, height=6.2, sharex="col", sharey="row")
+    drawn, grid = plots.panels(3, rows=2, width=10, height=6, sharex="col", sharey="row")
     labels = {"n_senses": "senses n", "window": "window N", "dim": "dimension d"}
     for top, bottom, (setting, label) in zip(grid, grid[3:], labels.items()):
         rows = paper_tables.sweep(setting, folder)
@@ -151,27 +151,20 @@ def sweeps(folder: Path = DATA) -> Figure:
 
 
 @figure()
-def ablations(folder: Path = DATA) -> Figure:
-    """One change at a time to the paper's model, with paired 95% intervals."""
-    table = _titled(load_runs("ablations", folder), ["analogies", "WS353-Sim", "WS353-Rel", "RW"])
-    table = table.assign(change=paper_tables.ablation_names(table), series="")
-    label = "gain over the paper's settings (points)"
-    return plots.forest(table.dropna(subset="change"), "change", "series", "over_reference", label)
-
-
-@figure()
 def perplexity(folder: Path = DATA) -> Figure:
-    """Perplexity among the 20 words of a window, on the Penn Treebank's test split and on two
-    controls made from it. The grey band is the paper's figure."""
-    table = paper_tables.perplexity_rows(folder).assign(panel="")
-    table["tested on"] = "tested on " + table["tested_on"] + " text"
-    drawn = plots.forest(table, "row", "tested on", "perplexity", "perplexity")
+    """Perplexity among the 20 words of a window, on the Penn Treebank's test split and on the same
+    words shuffled. The grey band is the paper's figure."""
+    table = load("perplexity", folder).query("trained_on == 'real' and tested_on != 'random'")
+    table = table[(table["model"] == "HAGCNM") | table["way"].str.endswith("fitted")]
+    table = table.assign(panel="", row=table["model"] + ", " + table["way"])
+    table["text"] = table["tested_on"] + " text"
+    drawn = plots.forest(table, "row", "text", "perplexity", "perplexity (lower is better)")
     (axes,) = drawn.axes
     axes.axvspan(1.01, 1.1, color="0.85", zorder=0)
     axes.set_xscale("log")
     axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter=plots.PLAIN_NUMBER)
     axes.minorticks_off()
-    drawn.set_figwidth(10)
+    drawn.set_figwidth(8)
     return drawn
 
 

@@ -86,11 +86,12 @@ def _spread(metric: str, middle: float, low: float, high: float) -> str:
 
 
 def _test_runs() -> pd.DataFrame:
+    millions = load("paper_readings").groupby("run")["tokens"].max() / 1e6
     names = {
         "commonest sense": "most frequent sense",
         "untrained": "the paper's model, untrained",
-        "as reconstructed": "the paper's model, 1.5M tokens",
-        "converged": "the paper's model, converged",
+        "as reconstructed": f"the paper's model, {millions['as reconstructed']:.2g}M tokens",
+        "converged": f"the paper's model, {millions['converged']:.0f}M tokens",
         "ours, untrained": "ours, untrained",
         "k-means on contexts": "k-means on contexts",
         "ours": "ours",

@@ -155,41 +155,33 @@ def figure_6() -> Parts:
     def points(setting: str) -> list[Run]:
         return [replace(plan.reference(), **{setting: value}) for value in plan.sweeps()[setting]]
 
-    def compared(label: str, first: object, second: object) -> tuple[str, str]:
-        return tuple(
-            f"{label.format(first)} {sign} {label.format(second)}"
-            for sign in ("minus", "divided by")
-        )
-
     ratio = {"above": 1, "margin": 0.1}
     _, few, *_, many = points("n_senses")
-    minus, divided = compared("{} senses", many.n_senses, few.n_senses)
-    yield part("H6", f"analogies, {minus}", "> 0", contest(many, few, "analogies"))
-    yield part("H6", f"time, {divided}", "> 1", slower(many, few), **ratio)
+    a, b = (f"{run.n_senses} senses" for run in (many, few))
+    yield part("H6", f"analogies, {a} minus {b}", "> 0", contest(many, few, "analogies"))
+    yield part("H6", f"time, {a} divided by {b}", "> 1", slower(many, few), **ratio)
 
     narrow, middle, wide = points("window")
-    for end in (narrow, wide):
-        minus, _ = compared("window {}", end.window, middle.window)
-        yield part("H7", f"gain, {minus}", "> 0", extra_gain(end, middle))
-    _, divided = compared("window {}", narrow.window, wide.window)
-    yield part("H7", f"time, {divided}", "> 1", slower(narrow, wide), **ratio)
+    a, b, c = (f"window {run.window}" for run in (narrow, middle, wide))
+    yield part("H7", f"gain, {a} minus {b}", "> 0", extra_gain(narrow, middle))
+    yield part("H7", f"gain, {c} minus {b}", "> 0", extra_gain(wide, middle))
+    yield part("H7", f"time, {a} divided by {c}", "> 1", slower(narrow, wide), **ratio)
     left = [
         [outcomes(each)["curve"][-1, -1] / np.log(each.window) for each in runs]
         for runs in zip(seeds(narrow), seeds(wide))
     ]
-    found = [a / b for a, b in left]
-    yield part("H7", f"loss as a share of chance, {divided}", "> 1", found, **ratio)
+    found = np.divide(*np.transpose(left))
+    yield part("H7", f"loss as a share of chance, {a} divided by {c}", "> 1", found, **ratio)
 
     dims = points("dim")
     least, middle, most = dims[0], dims[len(dims) // 2], dims[-1]
-    minus, _ = compared("d = {}", middle.dim, least.dim)
-    yield part("H8", f"analogies, {minus}", "> 0", contest(middle, least, "analogies"))
+    a, b, c = (f"d = {run.dim}" for run in (least, middle, most))
+    yield part("H8", f"analogies, {b} minus {a}", "> 0", contest(middle, least, "analogies"))
     # The paper's own choice may be its peak, so a sweep that ends there cannot show the fall.
     found = contest(middle, most, "analogies") if most.dim > PAPER_DIM else [np.nan]
     yield part("H8", f"analogies, the middle d minus one above {PAPER_DIM}", "> 0", found)
-    minus, divided = compared("d = {}", most.dim, least.dim)
-    yield part("H8", f"gain, {minus}", "> 0", extra_gain(most, least))
-    yield part("H8", f"time, {divided}", "> 1", slower(most, least), **ratio)
+    yield part("H8", f"gain, {c} minus {a}", "> 0", extra_gain(most, least))
+    yield part("H8", f"time, {c} divided by {a}", "> 1", slower(most, least), **ratio)
 
 
 def treebank() -> Parts:
@@ -205,16 +197,12 @@ def treebank() -> Parts:
 
 
 def ablations() -> Parts:
-    found = contest(plan.reference(), replace(plan.reference(), residual=True), "analogies")
+    usual = plan.reference()
+    found = contest(usual, replace(usual, residual=True), "analogies")
     yield part("H11", "analogies, without residuals minus with", "> 0", found)
-    for dropped in plan.ABLATIONS["dropped"]:
-        if dropped != plan.reference().dropped:
-            found = contest(
-                plan.reference(), replace(plan.reference(), dropped=dropped), "analogies"
-            )
-            yield part(
-                "H12", f"analogies, keeping 0.75 minus keeping {1 - dropped:g}", "> 0", found
-            )
+    for other in sorted(set(plan.ABLATIONS["dropped"]) - {usual.dropped}):
+        found = contest(usual, replace(usual, dropped=other), "analogies")
+        yield part("H12", f"analogies, keeping 0.75 minus keeping {1 - other:g}", "> 0", found)
 
 
 def record(name: str, groups: list[Parts], used: list[str], folder: Path) -> None:

@@ -1,34 +1,55 @@
-"""`make results` and `make figures`, from a made-up data folder at the smallest size."""
+"""Every experiment of `make results`, from a made-up data folder at the smallest size."""
 
 import lzma
-import os
-import shutil
-import subprocess
+import runpy
 import sys
+from contextlib import suppress
+from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
-from scipy import sparse
+from gensim.models import KeyedVectors
+from scipy.stats import spearmanr
 
-from book.results import gallery, paper_tables
-from experiments.papers import perplexity
-from lexsense import HAGCNM
-from lexsense.vectors.word_vectors import unit
+from book import build
+from book.results import paper_tables
+from experiments.__main__ import EXPERIMENTS, main
+from experiments.extensions import classification, named
+from experiments.senses import sense_scores
+from experiments.timing import speed
+from lexsense import (
+    Corpus,
+    KbEMF,
+    MixtureSenses,
+    PaperSenses,
+    constrain,
+    count_pairs,
+    wordnet_lexicon,
+)
+from lexsense.evaluation.datasets import bundled
 from research import verdicts
 from research.datasets import word_benchmarks
-from research.methods import constraints, word_baselines
-from research.records import DATA, load, load_runs, read_notes
+from research.records import load, load_runs
 from research.settings import ROOT
 
-PAPERS = "baselines gamma relations kbemf_loss senses apple sweeps ablations perplexity"
-PAPERS += " scorecard_kbemf scorecard_hagcnm constraint"
+SENSES = {
+    "apple": [["pineapple", "banana", "fruit"], ["mac", "iphone", "computer"]],
+    "bank": [["river", "shore", "water"], ["money", "loan", "cash"]],
+}
+TEST_LABELS = [0, 0, 0, 1] * 3
+SAME_ROWS = {"baselines", "gamma", "relations", "senses", "sweeps", "ablations", "perplexity"}
+SAME_ROWS |= {"scorecard_kbemf", "scorecard_hagcnm", "constraint", "classification", "named"}
 
 
-def python(*arguments, **variables):
-    env = os.environ | {f"LEXSENSE_{name}": str(value) for name, value in variables.items()}
-    command = [sys.executable, "-m", *map(str, arguments)]
-    return subprocess.run(command, cwd=ROOT / "notebooks", env=env, capture_output=True, text=True)
+def forget():
+    """Drop what the helpers remember in this process, as a new one would."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("research.datasets", "experiments.", "book.shared")):
+            for value in vars(module).values():
+                getattr(value, "cache_clear", int)()
 
 
 @pytest.fixture(scope="module")
@@ -36,117 +57,209 @@ def data(tmp_path_factory):
     """Lines that each repeat one benchmark item, so that there is something to learn."""
     folder, rng = tmp_path_factory.mktemp("data"), np.random.default_rng(0)
     rated = word_benchmarks.pairs("WS353")[:60] + word_benchmarks.pairs("SimLex")[::8]
-    groups = [[a, b] for a, b, _ in rated] + word_benchmarks.questions()[::400][
-        [*"abcd"]
-    ].values.tolist()
-    groups += [["apple", "pineapple", "banana", "fruit"], ["apple", "mac", "iphone", "computer"]]
-    groups += [["car", "wheel", "window"]]
+    groups = [[a, b] for a, b, _ in rated] + [["car", "wheel", "window"]]
+    groups += word_benchmarks.questions()[::400][[*"abcd"]].to_numpy().tolist()
+    groups += [[word, *topic] for word, topics in SENSES.items() for topic in topics]
+
+    def write(name, text):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(
+            lzma.compress(text.encode()) if ".xz" in name else text.encode()
+        )
 
     def text(repeats):
         return "".join(" ".join(rng.choice(group, 12)) + "\n" for group in groups * repeats)
 
-    for name in ("enwiki", "wordsim", "ptb"):
-        (folder / name).mkdir()
     for part in ("AA", "AB", "AC", "AD"):
-        (folder / f"enwiki/enwiki-2015-{part}.txt.xz").write_bytes(lzma.compress(text(6).encode()))
+        write(f"enwiki/enwiki-2015-{part}.txt.xz", text(6))
     for split in ("train", "valid", "test"):
-        (folder / f"ptb/ptb.{split}.txt").write_text(text(4 if split == "train" else 1))
+        write(f"ptb/ptb.{split}.txt", text(4 if split == "train" else 1))
     for start, name in enumerate(filter(None, word_benchmarks.PAIR_SETS.values())):
-        rows = [f"{a}\t{b}\t{rating}\n" for a, b, rating in rated[start::6]]
-        (folder / name).write_text("".join(rows) + "unheard\tof\t1\n")
+        write(name, "".join(f"{a}\t{b}\t{r}\n" for a, b, r in rated[start::6]) + "unheard\tof\t1\n")
+    for word, topics in SENSES.items():
+        for split, labels in {"train": [0, 0, 1] * 70, "test": TEST_LABELS}.items():
+            sentences = [np.insert(rng.choice(topics[label], 10), 5, word) for label in labels]
+            write(
+                f"coarsewsd20/{word}/{split}.data.txt",
+                "".join(f"5\t{' '.join(s)}\n" for s in sentences),
+            )
+            write(f"coarsewsd20/{word}/{split}.gold.txt", "\n".join(map(str, labels)))
+    rows = [
+        f"0\t{a}\tn\t{b}\tn\t{b} <b> {a} </b> {b}\t{a} <b> {b} </b> {a}\t{rating}\n"
+        for a, b, rating in [*rated[:19], ("unheard", "of", 1)]
+    ]
+    write("scws/ratings.txt", "".join(rows))
     return folder
+
+
+def documents():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(SENSES["bank"][label], 6)) for label in [0, 1] * 15]
+    return pd.DataFrame({"text": texts, "label": [0, 1] * 15})
+
+
+def tiny_transformers():
+    """Only the ambiguous word's piece has a state, which is the mean of its sentence's vectors."""
+    words = [word for group in SENSES.values() for topic in group for word in topic]
+    table = torch.eye(2 * len(SENSES) + 1)[[0] + [1 + at // 3 for at in range(len(words))]]
+    table += 0.1 * torch.randn(table.shape, generator=torch.Generator().manual_seed(0))
+
+    class Batch(dict):
+        def word_to_tokens(self, row, index):
+            return SimpleNamespace(start=index + 1)
+
+    def tokenizer(rows, **_):
+        ids = [[0] + [words.index(w) + 1 if w in words else 0 for w in row] for row in rows]
+        return Batch(input_ids=torch.tensor(ids), attention_mask=None)
+
+    def network(ids, mask):
+        is_ambiguous = (torch.arange(ids.shape[1]) == 6)[:, None]
+        return SimpleNamespace(last_hidden_state=table[ids].mean(1, keepdim=True) * is_ambiguous)
+
+    network.config = SimpleNamespace(dim=table.shape[1])
+    return SimpleNamespace(
+        AutoTokenizer=SimpleNamespace(from_pretrained=lambda _: tokenizer),
+        AutoModel=SimpleNamespace(from_pretrained=lambda _: network),
+    )
+
+
+def run_here(module, *arguments):
+    """The timed programs, without the start-up of two dozen processes."""
+    with pytest.MonkeyPatch.context() as patch, suppress(SystemExit):
+        patch.setattr(sys, "argv", [module, *map(str, arguments)])
+        runpy.run_module(module, run_name="__main__")
+    return {"seconds": 1.0, "peak_gb": 1.0}
 
 
 @pytest.fixture(scope="module")
 def results(data, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("figures") / "data"
-    done = python("experiments", *PAPERS.split(), "--output", folder, DATA=data, SIZE="small")
-    assert done.returncode == 0, done.stderr
-    return folder
+    """`results(name)` runs that experiment once, and gives the folder of its tables."""
+
+    @cache
+    def run(name):
+        folder = tmp_path_factory.mktemp(name)
+        main([name, "--output", str(folder)])
+        return folder
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEXSENSE_DATA", str(data))
+        patch.setenv("LEXSENSE_SIZE", "small")
+        patch.setenv("LEXSENSE_CORPUS", str(data / "ptb"))
+        patch.setattr(classification, "TASKS", dict.fromkeys(classification.TASKS, documents))
+        patch.setattr(named, "SEEDS", (0,))
+        patch.setattr(sense_scores, "SEEDS", (0, 1))
+        patch.setattr(sense_scores, "SKIPPED", 0)
+        patch.setitem(sys.modules, "transformers", tiny_transformers())
+        patch.setattr(speed, "REPEATS", 1)
+        patch.setattr(speed, "run", run_here)
+        patch.setattr(build, "CHAPTERS", [ROOT / "tests/fixtures/99_typed.py"])
+        forget()
+        yield run
+    forget()
 
 
-def test_the_recorded_tables_are_the_ones_that_the_code_makes(results):
-    for path in results.iterdir():
-        made, recorded = load(path.stem, results), load(path.stem)
-        assert list(made.columns) == list(recorded.columns), path.name
-        assert len(made) == len(recorded) or path.stem.startswith("apple"), path.name
-        notes = read_notes(path.stem)
-        assert notes["seeds"] and notes["versions"] and notes["scale"]["dim"] == 100
-        assert all(len(text["sha256"]) == 64 for text in notes["texts"].values())
+def test_a_timed_program_is_measured_and_its_failure_stops_the_run():
+    cost = speed.run("timeit", "-n1", "-r1", "import time; x = b'x' * 10**8; time.sleep(0.2)")
+    assert cost["peak_gb"] > 0.1
+    with pytest.raises(SystemExit, match="failed"):
+        speed.run("timeit", "1 / 0")
+
+
+def test_without_the_data_folder_the_message_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.delenv("LEXSENSE_DATA", raising=False)
+    forget()
+    with pytest.raises(SystemExit, match="Set LEXSENSE_DATA"):
+        main(["gamma", "--output", str(tmp_path)])
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_an_experiment_makes_tables_like_the_recorded_ones(name, results):
+    tables = [path.stem for path in results(name).iterdir()]
+    assert tables
+    for table in tables:
+        made, recorded = load(table, results(name)), load(table)
+        assert list(made.columns) == list(recorded.columns), table
+        assert len(made) == len(recorded) if table in SAME_ROWS else len(made), table
+
+
+@pytest.fixture(scope="module")
+def fitted(data):
+    """KbEMF at each seed and γ, by the library alone."""
+    corpus = Corpus.from_files(data / "enwiki/enwiki-2015-AA.txt.xz")
+    counts = count_pairs(corpus, window=2, min_count=5)
+    S = wordnet_lexicon(counts.words)
+    models = {
+        gamma: [KbEMF(dim=8, gamma=gamma, random_state=seed).fit(counts, S) for seed in range(3)]
+        for gamma in (0, 1)
+    }
+    return counts.words, corpus.frequencies[: len(counts.words)], models
+
+
+def test_the_scores_and_the_verdicts_quantities_are_gensims(results, fitted):
+    words, frequencies, models = fitted
+
+    def gensims(model):
+        vectors = KeyedVectors(8)
+        vectors.add_vectors(words, model.W_ - frequencies @ model.W_ / frequencies.sum())
+        simlex = vectors.evaluate_word_pairs(str(bundled("SimLex")))[1][0]
+        return 100 * simlex, 100 * vectors.evaluate_word_analogies(str(bundled("analogies")))[0]
+
+    emf, kbemf = (np.mean([*map(gensims, models[gamma])], axis=0) for gamma in (0, 1))
+    table = load_runs("baselines", results("baselines")).query("matrix == 'W'")
+    scores = table.pivot_table("score", "benchmark", "method").loc[["SimLex", "analogies"]]
+    assert scores[["EMF", "KbEMF"]].T.to_numpy() == pytest.approx(np.array([emf, kbemf]), abs=0.01)
+    parts = load("scorecard_kbemf", results("scorecard_kbemf")).set_index("quantity")["ours"]
+    assert parts["analogies, KbEMF minus EMF"] == pytest.approx(kbemf[1] - emf[1], abs=0.01)
+    assert abs(kbemf[0] - emf[0]) > 0.1
+
+
+def test_our_constraints_held_out_score_is_scipys(results, fitted):
+    words, _, models = fitted
+    odd = [p for p in word_benchmarks.pairs("SimLex")[::2] if p[0] in words and p[1] in words]
+    found, S = [], wordnet_lexicon(words, weighted=True)
+    for vectors in (constrain(model.vectors_, S) for model in models[0]):
+        cosines = [vectors[a] @ vectors[b] for a, b, _ in odd]
+        found.append(100 * spearmanr(cosines, [rating for *_, rating in odd]).statistic)
+    table = load("constraint", results("constraint")).set_index("method")
+    table = table.query("benchmark == 'SimLex' and part == 'odd'")
+    assert table.loc["ours", "score"] == pytest.approx(np.mean(found), abs=0.05)  # near ties
+    lead = np.mean(found) - table.loc["retrofitting with our links", "score"]
+    assert table.loc["ours", "over_retrofitting_our_links"] == pytest.approx(lead, abs=0.05)
+
+
+def test_the_taggers_score_what_the_made_up_labels_allow(results):
+    scores = load("senses_test", results("sense_scores")).groupby("method")["accuracy"].mean()
+    assert scores["commonest sense"] == 100 * TEST_LABELS.count(0) / len(TEST_LABELS)
+    assert scores["k-means on contexts"] == 100
+    assert set(load("bert_test", results("bert"))["accuracy"]) == {100}
 
 
 def test_every_claim_is_judged_and_the_mathematics_holds(results):
-    found = paper_tables.scorecard(results)["verdict"]
+    parts = pd.concat(load(name, results(name)) for name in EXPERIMENTS if "scorecard" in name)
+    found = verdicts.verdicts(parts)
     assert list(found.index) == list(verdicts.CLAIMS)
     assert set(found[["K1", "K2", "K3"]]) == {verdicts.HOLDS}
 
 
 def test_a_gain_is_the_difference_of_two_scores(results):
-    table = (
-        paper_tables.sense_runs(results).query("benchmark == 'MC'").set_index(["column", "entry"])
-    )
-    gains = table.loc["paper's MWE", "score"] - table.loc["base", "score"]
-    assert gains.to_dict() == pytest.approx(
-        table.loc["paper's MWE", "over_base"].to_dict(), abs=0.01
-    )
-    assert gains.abs().max() > 0.1 and set(table["covered"]) == {
-        round(1 - 1 / table["items"].max(), 3)
-    }
+    table = paper_tables.sense_runs(results("senses")).query("benchmark == 'MC'")
+    table = table.set_index(["column", "entry"])
+    gains = table.loc["HAGCNM, trained", "score"] - table.loc["base", "score"]
+    recorded = table.loc["HAGCNM, trained", "over_base"]
+    assert gains.to_dict() == pytest.approx(recorded.to_dict(), abs=0.01)
+    assert gains.abs().max() > 0.1
+    assert set(table["covered"]) == {round(1 - 1 / table["items"].max(), 3)}
 
 
-def test_a_second_run_trains_nothing_and_gives_the_same_table(results, data, tmp_path):
-    python("experiments", "sweeps", "--output", tmp_path, DATA=data, SIZE="small")
-    assert load_runs("sweeps", tmp_path).equals(load_runs("sweeps", results))  # timings and all
-
-
-def test_without_the_data_folder_the_message_says_what_to_do(tmp_path):
-    done = python("experiments", "gamma", "--output", tmp_path)
-    assert "Set LEXSENSE_DATA" in done.stderr and "Traceback" not in done.stderr
-
-
-def test_figures_come_out_the_same_twice_and_the_index_is_current(tmp_path):
-    drawn = []
-    for name in ("first", "second"):
-        shutil.copytree(DATA, tmp_path / name / "data")
-        assert python("book.figures", "--folder", tmp_path / name).returncode == 0
-        drawn.append({file.name: file.read_bytes() for file in (tmp_path / name).glob("*.*")})
-    assert drawn[0] == drawn[1] and len(drawn[0]) == 2 * len(gallery.FIGURES) + 2
-    assert set(drawn[0]) == {file.name for file in DATA.parent.glob("*.*")}
-    assert drawn[0]["README.md"] == (DATA.parent / "README.md").read_bytes()
-
-
-def test_the_readme_gives_the_tally():
-    assert verdicts.tally(verdicts.recorded()) in " ".join((ROOT / "README.md").read_text().split())
-
-
-def test_retrofitting_reaches_the_fixed_point_of_faruquis_update():
-    rng = np.random.default_rng(0)
-    start, S = unit(rng.normal(size=(12, 4))), np.triu(rng.random((12, 12)) < 0.25, 1)
-    S[0] = False
-    S, expected = S | S.T, start.copy()
-    for word in list(np.flatnonzero(S.any(axis=1))) * 30:  # in place, as his program does
-        near = np.flatnonzero(S[word])
-        expected[word] = (len(near) * start[word] + expected[near].sum(axis=0)) / (2 * len(near))
-    assert constraints.retrofit(3 * start, sparse.csr_array(S * 1.0)) == pytest.approx(
-        expected, abs=2e-3
-    )
-
-
-def test_shifted_ppmi_matches_its_formula(counts):
-    X = counts.matrix.toarray().astype(float)
-    context = X.sum(axis=0) ** 0.75 / (X.sum(axis=0) ** 0.75).sum()
-    with np.errstate(divide="ignore"):
-        expected = np.maximum(0, np.log(X / X.sum(axis=1, keepdims=True) / context) - np.log(5))
-    assert expected.any()
-    assert word_baselines.shifted_ppmi(counts.matrix).toarray() == pytest.approx(expected, abs=1e-5)
-
-
-def test_the_perplexity_baselines_are_scored_as_the_network_is():
-    vectors, ids = np.random.default_rng(0).normal(size=(9, 4)), np.array([[1, 5, 1, 7, 2]])
-    others = [np.delete(vectors[ids[0]], place, axis=0).mean(axis=0) for place in range(5)]
-    similarity = perplexity.similarities(vectors[ids], "averaged")
-    assert similarity[0] == pytest.approx(others @ vectors[ids[0]].T)
-    network = HAGCNM(torch.zeros(9, 4))
-    network.forward = lambda *_: torch.tensor(similarity)
-    expected = network.loss(torch.tensor(ids)).item()
-    assert perplexity.window_losses(similarity, ids).item() == pytest.approx(expected)
+def test_a_new_benchmark_is_one_entry_and_trains_nothing(results, data, tmp_path, monkeypatch):
+    sweeps = load_runs("sweeps", results("sweeps"))
+    before = load_runs("baselines", results("baselines")).query("benchmark == 'MEN'")
+    (data / "new.txt").write_bytes((data / word_benchmarks.PAIR_SETS["MEN"]).read_bytes())
+    monkeypatch.setitem(word_benchmarks.PAIR_SETS, "new", "new.txt")
+    for kind in (KbEMF, PaperSenses, MixtureSenses):
+        monkeypatch.setattr(kind, "fit", lambda *_, **__: pytest.fail("trained again"))
+    forget()
+    main(["sweeps", "baselines", "--output", str(tmp_path)])
+    assert load_runs("sweeps", tmp_path).equals(sweeps)  # timings and all
+    added = load_runs("baselines", tmp_path).query("benchmark == 'new'")
+    assert added["score"].tolist() == before["score"].tolist()

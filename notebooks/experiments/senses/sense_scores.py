@@ -17,6 +17,8 @@ from research.records import run_grid
 from research.settings import SCALE, SEEDS
 from research.tagging import Clusters, Use, target
 
+SKIPPED = 100  # the commonest words, which k-means does not see
+
 
 def focus_only() -> dict:
     """Words are trained independently, so the twelve can be trained without the rest."""
@@ -31,11 +33,11 @@ def fit(method: str, seed: int) -> SenseModel:
 
 
 def averaged_contexts(uses: tuple[Use, ...]) -> np.ndarray:
-    """The idf-weighted mean of each sentence's other words, less the 100 commonest."""
+    """The idf-weighted mean of each sentence's other words, less the commonest."""
     vectors, corpus, word = coarsewsd.base_vectors(), coarsewsd.corpus(), target(uses[0])
     frequencies = corpus.frequencies[: len(vectors)]
     base = unit(vectors.matrix - np.average(vectors.matrix, axis=0, weights=frequencies))
-    base *= (np.log(len(corpus) / frequencies) * (np.arange(len(vectors)) >= 100))[:, None]
+    base *= (np.log(len(corpus) / frequencies) * (np.arange(len(vectors)) >= SKIPPED))[:, None]
     rows = ([vectors.row(w) for w in tokenize(s) if w != word and w in vectors] for _, s in uses)
     return unit(np.stack([base[found].sum(axis=0) for found in rows]))
 
@@ -83,7 +85,8 @@ def measure_agreement(word: str) -> pd.DataFrame:
 
 def measure_pseudowords(seed: int) -> pd.DataFrame:
     corpus = coarsewsd.corpus()
-    made = pseudowords.make(corpus, coarsewsd.base_vectors(), pseudowords.one_meaning(corpus, 120))
+    base, words = coarsewsd.base_vectors(), pseudowords.one_meaning(corpus, 120)
+    made = pseudowords.make(corpus, base, [word for word in words if word in base])
     vectors = coarsewsd.fit_base(made.corpus)
     estimator = MixtureSenses(focus=made.words, min_count=None, examples=0, random_state=seed)
     estimator.set_params(steps=SCALE.our_steps)

@@ -1,0 +1,53 @@
+"""The tables in figures/data, and the figures that are drawn from them."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from book.results import gallery
+from research import verdicts
+from research.records import DATA, load, load_runs, read_notes
+from research.settings import ROOT
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, "-m", *map(str, arguments)], cwd=ROOT / "notebooks")
+
+
+def test_figures_come_out_the_same_twice_and_the_index_is_current(tmp_path):
+    drawn = []
+    for name in ("first", "second"):
+        shutil.copytree(DATA, tmp_path / name / "data")
+        assert python("book.figures", "--folder", tmp_path / name).returncode == 0
+        drawn.append({file.name: file.read_bytes() for file in (tmp_path / name).glob("*.*")})
+    assert drawn[0] == drawn[1] and len(drawn[0]) == 2 * len(gallery.FIGURES) + 2
+    assert set(drawn[0]) == {file.name for file in DATA.parent.glob("*.*")}
+    assert drawn[0]["README.md"] == (DATA.parent / "README.md").read_bytes()
+
+
+def test_the_readme_gives_the_tally():
+    assert verdicts.tally(verdicts.recorded()) in " ".join((ROOT / "README.md").read_text().split())
+
+
+@pytest.mark.parametrize("name", ["baselines", "constraint", "scorecard_kbemf", "scorecard_hagcnm"])
+def test_a_table_says_what_it_was_made_from(name):
+    notes = read_notes(name)
+    assert notes["seeds"] and notes["versions"] and notes["scale"]["dim"] == 100
+    assert all(len(text["sha256"]) == 64 for text in notes["texts"].values())
+
+
+def test_the_scorecard_agrees_with_the_tables_that_were_recorded_apart_from_it():
+    found = verdicts.recorded().set_index("quantity")["ours"]
+    scores = load_runs("baselines").query("matrix == 'W'")
+    scores = scores.pivot_table("score", "benchmark", "method")
+    gains = scores.rsub(scores["KbEMF"], axis=0).rename(
+        columns={"EMF, retrofitted": "retrofitted EMF"}
+    )
+    for rival in ("EMF", "skip-gram", "retrofitted EMF"):
+        expected = gains[rival]["analogies"], gains[rival][["SimLex", "WS353", "MEN"]].mean()
+        both = [f"{task}, KbEMF minus {rival}" for task in ("analogies", "similarity")]
+        assert tuple(found[both]) == pytest.approx(expected, abs=0.01)
+    trained = load("senses").query("model == 'paper' and tokens > 0 and benchmark == 'semantic'")
+    assert found["semantic, MWE minus base"] == pytest.approx(trained["over_base"].mean(), abs=0.01)

@@ -146,7 +146,7 @@ SPEECHES["y/EU_70_2015.txt.gz"] = gzip.compress(b"three")
 def test_fields_in_paths(tmp_path):
     save(tmp_path, SPEECHES)
     table = Corpus.from_files(tmp_path, meta="{set}/{country}_{session}_{year}.txt").documents
-    assert table.iloc[0].to_dict() == {"set": "x", "country": "NAM", "session": "09", "year": 1954}
+    assert table.iloc[0].to_dict() == {"set": "x", "country": "NAM", "session": 9, "year": 1954}
     assert table.index[2] == str(tmp_path / "y" / "EU_70_2015.txt.gz")
     table = Corpus.from_files(tmp_path, meta="{}_{session:d}_{}.txt").documents
     assert table.to_dict("list") == {"session": [9, 45, 70]}

@@ -149,6 +149,7 @@ def test_wordnets_forms():
     [
         "Haus\tHäuser\nHaus\tHauses\n",
         "# nouns\nHaus Häuser Hauses\n",
+        "word,form,tag\nHaus,Häuser,pl\nHaus,Hauses,sg",
         "form;lemma\nHäuser;Haus\nHauses;Haus",
     ],
 )

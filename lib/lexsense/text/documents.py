@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 type Metadata = dict[str, Any]
 
-# What can be read as a number and lose nothing: not 007, nor more digits than a float has.
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
+# A plain number, or a month or the like as 09; but not 007, nor more digits than a float has.
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?|0[0-9]")
 _FIELD = re.compile(r"\{([^{}:]*)(:d)?\}")
 _CONDITION = re.compile(r"\s*([^<>=!]+?)\s*(==?|!=|<=?|>=?)\s*([^\s<>=!][^<>=]*?)\s*")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -149,7 +149,7 @@ def document_table(documents: Sequence[Document]) -> "pd.DataFrame":
         values = [row.get(name) for row in rows]
         given = [value for value in values if value is not None]
         if all(isinstance(v, int | float) or _NUMBER.fullmatch(v) for v in given):
-            values = [json.loads(v) if isinstance(v, str) else v for v in values]
+            values = [(float if "." in v else int)(v) if isinstance(v, str) else v for v in values]
             table[name] = pd.array(values) if len(given) < len(values) else values
         else:
             table[name] = pd.array([v if v is None else str(v) for v in values], "str")

@@ -23,7 +23,7 @@ DOCUMENT_END = "\n\n"
 
 _SYSTEM_FILE = re.compile(r"(?is)\..*|~\$.*|(eh)?thumbs\.db|desktop\.ini|__macosx|icon\r|_success")
 _TABLE_NAME = re.compile(r"(?i)\.(csv|tsv|json|jsonl|ndjson|parquet)(\.(gz|bz2|xz))?$")
-_JSON_START = re.compile(r'\s*(\[\s*|)\{(\s*)"[^"\n]*"\s*:')
+_JSON_START = re.compile(r'\s*(?:\[\s*)?\{(\s*)"[^"\n]*"\s*:')
 _WIKI_TAG = regex.compile(r'(<doc id="[^\n]*>|</doc>)')
 _WIKI_FIELD = re.compile(r'(\w+)="(.*?)"(?= \w+="|>$)')
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'", "&amp;": "&"}
@@ -176,10 +176,11 @@ def _table(path: Path, column: str, encoding: str) -> Iterator[records.Record]:
         start = file.read(1000)
         if not start.strip() and len(start) < 1000:
             return
-        if not (as_json := _JSON_START.match(start)):
+        as_json, named = _JSON_START.match(start), _TABLE_NAME.search(path.name)
+        if not (as_json or (named and "json" in named[1].lower())):
             rows = records.lines(file, path, start)
             yield from records.separated_rows(rows, column.strip().casefold(), path)
-        elif as_json[1] or "\n" in as_json[2]:
+        elif start.lstrip().startswith("[") or (as_json and "\n" in as_json[1]):
             yield from records.json_value(start + file.read(records.MAX_JSON), path)
         else:
             yield from records.json_lines(records.lines(file, path, start), path)

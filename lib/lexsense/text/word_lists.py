@@ -26,7 +26,7 @@ def read_words(path: PathLike, encoding: str = "utf-8") -> list[str]:
         if headed and len(rows) > above + 1 and (len(header) > 1 or above == 0):
             rows = [row[headed[0] : headed[0] + 1] for row in rows[above + 1 :] if row != header]
             break
-    if not (words := [cell for row in rows for cell in row if cell]):
+    if not (words := [" ".join(cell.split()) for row in rows for cell in row if cell]):
         raise LexsenseError(f"{path} lists no words.")
     return words
 
@@ -39,7 +39,9 @@ def read_forms(path: PathLike, *, encoding: str = "utf-8") -> dict[str, str]:
     rows = [cells for _, cells in read_rows(path, encoding) if len(cells) > 1]
     heading = [cell.casefold() for cell in rows[0][:2]] if rows else []
     if set(heading) & _WORD_HEADINGS and set(heading) & _FORM_HEADINGS:
-        rows = [cells[1::-1] if heading[0] in _FORM_HEADINGS else cells for cells in rows[1:]]
+        columns = slice(1, None, -1) if heading[0] in _FORM_HEADINGS else slice(2)
+        has_others = len(rows[0]) > 2 or heading[0] in _FORM_HEADINGS  # such as a part of speech
+        rows = [cells[columns] if has_others else cells for cells in rows[1:]]
     if not rows:
         raise LexsenseError(f"{path} has no row with a word and a form of it.")
     words = {cells[0] for cells in rows}

@@ -31,7 +31,7 @@ lab: $(READY)
 	$(PYTHON) -m jupyterlab --ServerApp.root_dir=. notebooks/00_preface.ipynb $(LAB_FLAGS)
 
 bench: $(READY)
-	$(RUN) experiments speed
+	$(RUN) experiments speed uses_speed
 	$(RUN) book.figures
 
 notebooks: $(READY)

@@ -31,6 +31,7 @@ ALL = {
 EXPERIMENTS = ALL | {
     "bert": "experiments.senses.bert:main",
     "speed": "experiments.timing.speed:main",
+    "uses_speed": "experiments.timing.uses_speed:main",
     "latency": "book.latency:main",
 }
 
@@ -38,7 +39,7 @@ EXPERIMENTS = ALL | {
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m experiments", description=__doc__)
     parser.add_argument(
-        "names", nargs="*", choices=EXPERIMENTS, help="all but bert, speed and latency"
+        "names", nargs="*", choices=EXPERIMENTS, help="all but bert and the timings"
     )
     parser.add_argument("--jobs", type=int, default=1, help="runs to train at once (1)")
     parser.add_argument("--dask", metavar="ADDRESS", help="train on this Dask scheduler")

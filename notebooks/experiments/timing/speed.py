@@ -29,10 +29,11 @@ THREADS, REPEATS = 2, 3
 Rows = Iterator[dict]
 
 
-def run(*arguments: object) -> dict[str, float]:
+def run(*arguments: object, env: dict[str, str] | None = None) -> dict[str, float]:
     """A Python program's seconds by the clock, start-up included, and its peak memory."""
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    command = [sys.executable, "-m", *map(str, arguments)]
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, env=env)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, process.memory_info().rss)

@@ -1,0 +1,91 @@
+"""`lexsense uses` on 2,000 words of the UN speeches, against the first release's `train`."""
+
+import io
+import os
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.csv
+
+from experiments.timing.speed import THREADS, hardware, run
+from experiments.timing.speed_report import PAGE, markdown
+from lexsense import Corpus, LexsenseError, MixtureSenses, WordVectors
+from research.datasets.corpora import data_file
+from research.records import DATA, load, read_notes, save
+from research.settings import ROOT
+
+RELEASE, SKIPPED, WORDS = "9fcbd62", 100, 2000
+MOST_RATIO, MOST_GB = 2, 4
+START, END = "<!-- uses_speed writes from here -->", "<!-- uses_speed stops here -->"
+
+
+def unpacked_release(folder: Path) -> dict[str, str]:
+    """The environment in which `python -m lexsense` is the release's."""
+    done = subprocess.run(["git", "archive", RELEASE, "lib"], cwd=ROOT, capture_output=True)
+    if done.returncode:
+        raise LexsenseError(f"The baseline needs commit {RELEASE}; run 'git fetch --unshallow'.")
+    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
+        archive.extractall(folder, filter="data")
+    return os.environ | {"PYTHONPATH": str(folder / "lib"), "LEXSENSE_CACHE": str(folder / "cache")}
+
+
+def count_rows(path: Path) -> int:
+    only_one = pyarrow.csv.ConvertOptions(include_columns=["sense"])
+    return sum(map(len, pyarrow.csv.open_csv(path, convert_options=only_one)))
+
+
+def measure(folder: Path) -> tuple[pd.DataFrame, dict]:
+    with tarfile.open(data_file("ungdc/ungdc-1946-2022.tar.xz")) as archive:
+        archive.extractall(folder, filter="data")
+    text, release = folder / "TXT", unpacked_release(folder / "release")
+    vectors, model, listed, table = (folder / n for n in ("vec", "model", "words.txt", "uses.csv"))
+    shared = "--wrapped", "--threads", THREADS
+    for part in (max(text.iterdir()), text):  # one session first, to compile and fill the caches
+        train = run("lexsense", "train", part, "-o", vectors, *shared, env=release)
+
+    corpus, base = Corpus.from_files(text, wrapped=True), WordVectors.load(vectors)
+    words = corpus.words[SKIPPED : SKIPPED + WORDS]
+    listed.write_text("\n".join(["word", *words]), "utf-8")
+    MixtureSenses(only=words, min_count=1, examples=0).fit(corpus, base).model_.save(model)
+    options = "--words", listed, "--meta", "{country}_{session}_{year}.txt", "-o", table
+    for part in (max(text.iterdir()), text):
+        uses = run("lexsense", "uses", model, part, *options, *shared)
+
+    expected = corpus.frequencies[SKIPPED : SKIPPED + WORDS].sum()
+    if (rows := count_rows(table)) != expected:
+        raise LexsenseError(f"The table has {rows:,} rows, but the words have {expected:,} uses.")
+    notes = {"corpus": "UN General Debate", "sha256": corpus.checksum, "tokens": len(corpus)}
+    notes |= {"words": len(words), "rows": rows, "csv_gb": round(table.stat().st_size / 1e9, 2)}
+    notes |= {"hardware": hardware(), "seed": 0}
+    return pd.DataFrame([{"command": "train"} | train, {"command": "uses"} | uses]), notes
+
+
+def report(folder: Path = DATA) -> str:
+    cost, notes = load("speed_uses", folder).set_index("command"), read_notes("speed_uses", folder)
+    train, uses = cost.loc["train"], cost.loc["uses"]
+    targets = [
+        (f"`uses`'s time ÷ {RELEASE}'s `train`'s", uses["seconds"] / train["seconds"], MOST_RATIO),
+        ("Peak GB of `uses`", uses["peak_gb"], MOST_GB),
+    ]
+    rows = [
+        (name, f"{value:.2f}", f"≤ {bound}: {'met' if value <= bound else '**missed**'}")
+        for name, value, bound in targets
+    ]
+    return (
+        f"In {notes['tokens']:,} tokens, {notes['words']:,} words have {notes['rows']:,} uses, "
+        f"which make {notes['csv_gb']:.1f} GB of CSV. `uses` took {uses['seconds']:.0f} seconds, "
+        f"and `train` {train['seconds']:.0f}. Hardware: {notes['hardware']}.\n\n"
+        + markdown(pd.DataFrame(rows, columns=["Measure", "Value", "Target"]))
+    )
+
+
+def main(folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        save("speed_uses", *measure(Path(scratch)), folder)
+    print(report(folder))
+    if folder == DATA:
+        before, rest = PAGE.read_text("utf-8").split(START)
+        PAGE.write_text(f"{before}{START}\n\n{report()}\n\n{END}{rest.split(END)[1]}", "utf-8")

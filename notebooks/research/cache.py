@@ -34,7 +34,7 @@ _ENTRY = re.compile(r".+-[0-9a-f]{20}")
 @contextmanager
 def entry(name: str, *inputs: object) -> Iterator[Path]:
     """The folder for what is made from `inputs`. Nothing evicts it inside the block."""
-    home = cache_folder() / HOME
+    home = cache_folder(HOME)
     folder = home / f"{name}-{fingerprint(_surroundings(), _contents(inputs))}"
     with FileLock(home / "lock"):
         folder.mkdir(exist_ok=True)

@@ -35,6 +35,8 @@ from research.datasets import word_benchmarks
 from research.records import load, load_runs
 from research.settings import ROOT
 
+pytestmark = pytest.mark.filterwarnings("ignore:Repeated passages")  # as made-up text does
+
 SENSES = {
     "apple": [["pineapple", "banana", "fruit"], ["mac", "iphone", "computer"]],
     "bank": [["river", "shore", "water"], ["money", "loan", "cash"]],

@@ -17,7 +17,7 @@
 #
 # **Both papers say that their model beats what came before. Does it, when we repeat their experiments?**
 #
-# A **replication** repeats a published experiment, to see whether its conclusion follows again. In this chapter we turn each claim of Chen et al. 2017 (KbEMF)
+# A **replication** repeats a published experiment, to see whether its conclusion follows again. In this chapter we turn each claim of Chen and Jing 2017 (KbEMF)
 # and Liu et al. 2018 (HAGCNM) into quantities that can be measured, build a rule that gives a verdict, and then read the evidence behind the verdicts.
 #
 # We had one page and the abstract of the first paper, the prose of the second, and neither program. Our runs are also smaller than HAGCNM's. So "does not hold" always means *in our

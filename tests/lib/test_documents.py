@@ -216,6 +216,18 @@ def test_each_token_knows_its_document_in_a_copy_too(block, monkeypatch):
         assert corpus.documents["n"].iloc[owners].tolist() == ids[positions].tolist()
 
 
+def test_missing_and_broken_metadata():
+    rows = [
+        {"text": "a", "year": "1990", "by": "x\ud83d"},
+        {"text": "b", "Year": ""},
+        {"text": "c"},
+    ]
+    corpus = Corpus(rows, column="text")
+    assert corpus.documents.iloc[0].tolist() == [1990, "x\\ud83d"]
+    assert corpus.documents.iloc[1:].isna().all(axis=None)
+    assert corpus.select(corpus.documents["year"] > 1000).words == ["a"]
+
+
 NOTICE = "Copyright Apple Inc., all rights reserved."
 
 

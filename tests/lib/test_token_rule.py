@@ -171,3 +171,8 @@ def test_forms_the_wrong_way_round_are_refused(tmp_path):
 def test_a_file_of_words(content, tmp_path):
     (tmp_path / "words").write_bytes(content.encode("utf-8-sig"))
     assert read_words(tmp_path / "words") == ["a b", "c"]
+
+
+def test_the_word_word_is_kept_under_its_heading(tmp_path):
+    (tmp_path / "words").write_text("word\nterm\nword\n")
+    assert read_words(tmp_path / "words") == ["term", "word"]

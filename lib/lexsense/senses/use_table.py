@@ -20,6 +20,7 @@ from lexsense.support.resources import mapped_ahead
 from lexsense.support.tables import NOT_TEXT
 from lexsense.text.concordance import Concordance
 from lexsense.text.corpus import Corpus
+from lexsense.text.documents import is_missing
 
 COLUMNS = ("word", "sense", "probability", "left", "target", "right", "document")
 MAX_WIDTH = 10_000
@@ -118,7 +119,7 @@ def _document_columns(documents: pd.DataFrame) -> pa.Table:
 def _arrow(values: pd.Index | pd.Series) -> pa.Array:
     if values.dtype.kind in "biuf":
         return pa.array(values)
-    return pa.array([None if v is None or v != v else str(v) for v in values], pa.string())
+    return pa.array([None if is_missing(v) else str(v) for v in values], pa.string())
 
 
 def _as_text(column: pa.Array) -> pa.Array:

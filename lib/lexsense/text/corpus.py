@@ -119,7 +119,8 @@ class Corpus:
         """The documents that meet conditions such as "year>=1990", or a mask over `documents`."""
         pieces = self._spool.pieces()
         if len(where) == 1 and not isinstance(where[0], str):
-            mask, where = np.asarray(where[0]), ()
+            given, where = where[0], ()
+            mask = np.array(given.fillna(False).tolist() if hasattr(given, "fillna") else given)
             if mask.dtype != bool or mask.shape != self.document_starts.shape or not mask.any():
                 raise LexsenseError("A mask needs True or False for each document, and one True.")
             each = itertools.groupby(pieces, lambda piece: piece.document)

@@ -144,7 +144,7 @@ def document_table(documents: Sequence[Document]) -> "pd.DataFrame":
         {headings.setdefault(name.casefold(), name): value for name, value in d.metadata.items()}
         for d in documents
     ]
-    table = pd.DataFrame(index=pd.Index([d.name for d in documents], name="document"))
+    table = pd.DataFrame(index=pd.Index([_valid(d.name) for d in documents], name="document"))
     for name in headings.values():
         values = [row.get(name) for row in rows]
         given = [value for value in values if value is not None]
@@ -152,5 +152,10 @@ def document_table(documents: Sequence[Document]) -> "pd.DataFrame":
             values = [(float if "." in v else int)(v) if isinstance(v, str) else v for v in values]
             table[name] = pd.array(values) if len(given) < len(values) else values
         else:
-            table[name] = pd.array([v if v is None else str(v) for v in values], "str")
+            table[name] = pd.Series([v if v is None else _valid(str(v)) for v in values]).array
     return table
+
+
+def _valid(value: Any) -> Any:
+    """A file's name, or JSON, may hold what UTF-8 cannot."""
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value

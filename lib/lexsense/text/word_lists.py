@@ -24,7 +24,8 @@ def read_words(path: PathLike, encoding: str = "utf-8") -> list[str]:
     for above, header in enumerate(rows[:20]):
         headed = [at for at, cell in enumerate(header) if cell.casefold() in _WORD_HEADINGS]
         if headed and len(rows) > above + 1 and (len(header) > 1 or above == 0):
-            rows = [row[headed[0] : headed[0] + 1] for row in rows[above + 1 :] if row != header]
+            body = [row for row in rows[above + 1 :] if row != header or len(header) == 1]
+            rows = [row[headed[0] : headed[0] + 1] for row in body]
             break
     if not (words := [" ".join(cell.split()) for row in rows for cell in row if cell]):
         raise LexsenseError(f"{path} lists no words.")

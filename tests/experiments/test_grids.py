@@ -54,3 +54,12 @@ def test_senses_are_named_on_one_split_and_scored_on_another():
         known, known_labels, np.array([0, 1, 2, 3]), np.array([1, 0, 0, 1])
     )
     assert scores == pytest.approx({"accuracy": 75, "macro_f1": 100 * (0.8 + 2 / 3) / 2, "ari": 0})
+
+
+def test_coarsewsds_held_out_words_stay_unread(tmp_path, monkeypatch):
+    for word in ("apple", "club"):
+        (folder := tmp_path / "coarsewsd20" / word).mkdir(parents=True)
+        (folder / "train.data.txt").write_text(f"0\t{word} one\n0\t{word} two\n")
+        (folder / "train.gold.txt").write_text("0\n1\n")
+    monkeypatch.setenv("LEXSENSE_DATA", str(tmp_path))
+    assert list(coarsewsd.read.__wrapped__("train")) == ["apple"]

@@ -16,6 +16,8 @@ from research.fitting import fit_vectors
 from research.tagging import Tagger, Use, likeliest
 
 SHINGLE = 8
+# No setting has been chosen on these eight words, and the experiments leave them unseen.
+HELD_OUT = {"club", "deck", "digit", "hood", "pitcher", "square", "trunk", "yard"}
 
 
 class Split(NamedTuple):
@@ -27,6 +29,8 @@ class Split(NamedTuple):
 def read(split: str) -> dict[str, Split]:
     found = {}
     for file in sorted(data_file("coarsewsd20").glob(f"*/{split}.data.txt")):
+        if file.parent.name in HELD_OUT:
+            continue
         lines = [line.split("\t") for line in file.read_text("utf-8").rstrip("\n").split("\n")]
         labels = np.loadtxt(file.with_name(f"{split}.gold.txt"), int)
         found[file.parent.name] = Split([(int(index), text) for index, text in lines], labels)

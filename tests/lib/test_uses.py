@@ -170,6 +170,16 @@ def test_the_compiled_tagger_agrees_with_the_network(mixture, lines):
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
+def test_the_compiled_tagger_takes_any_number_of_senses_and_merged_ones():
+    network = SenseModel.load(FIXTURES / "version-1-named.model").network
+    ids = np.random.default_rng(0).integers(-1, len(network.base) + 1, 3000, np.int32)
+    rows = np.flatnonzero(~network.live().all(axis=1))
+    positions = np.flatnonzero(np.isin(ids, rows))
+    assert network.n_senses == 6 and len(positions)
+    found = network.fast_tagger(rows)(ids, positions)
+    np.testing.assert_allclose(found, probabilities(network, ids, positions), atol=1e-4)
+
+
 def test_uses_agrees_with_predicting_each_line_across_blocks(model, lines, monkeypatch, tmp_path):
     monkeypatch.setattr(readers, "BLOCK_CHARACTERS", 900)
     monkeypatch.setattr(use_table, "BATCH_BYTES", 1000)

@@ -15,6 +15,8 @@ from lexsense.vectors.word_vectors import unit
 def compiled_tagger(network: Any, words: np.ndarray, reach: int) -> Tagger:
     base, rarity, prior = network.base.numpy(), network.rarity.numpy(), network.prior.numpy()
     senses = unit(network.senses(torch.as_tensor(words)).numpy())
+    n_senses = network.n_senses  # padded with copies, which change no maximum
+    senses = np.pad(senses, [(0, 0), (0, -n_senses % 4), (0, 0)], "edge")
     slots = np.zeros(len(base), np.int64)
     slots[words] = range(len(words))
     taps = np.einsum("odk,vd->vko", network.convolution.weight.numpy(), base, order="C")
@@ -23,11 +25,9 @@ def compiled_tagger(network: Any, words: np.ndarray, reach: int) -> Tagger:
     skipped, temperature = rarity == 0, np.float32(network.CHOICE_TEMPERATURE)
 
     def tag(ids: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        targets = ids[positions]
-        order = np.argsort(targets, kind="stable")  # a word's senses stay in the cache
         windows = contexts(ids, positions, reach, skipped, False)
-        cosines = _cosines(windows, order, slots, senses, base, *gate, *weights)
-        scores = cosines / temperature + prior[targets]
+        cosines = _cosines(windows, slots, senses, base, *gate, *weights)[:, :n_senses]
+        scores = cosines / temperature + prior[ids[positions]]
         scores = np.exp(scores - scores.max(axis=1, keepdims=True))
         return scores / scores.sum(axis=1, keepdims=True)
 
@@ -37,7 +37,6 @@ def compiled_tagger(network: Any, words: np.ndarray, reach: int) -> Tagger:
 @kernel(fastmath=True)
 def _cosines(
     windows: np.ndarray,
-    order: np.ndarray,
     slots: np.ndarray,
     senses: np.ndarray,
     base: np.ndarray,
@@ -51,7 +50,7 @@ def _cosines(
     (_, n_senses, dim), size, middle = senses.shape, windows.shape[1], windows.shape[1] // 2
     cosines, context = np.zeros((len(windows), n_senses), np.float32), np.empty(dim, np.float32)
     dots, one = np.empty(n_senses, np.float32), np.float32(1)
-    for use in order:
+    for use in range(len(windows)):
         own = slots[windows[use, middle]]
         context[:] = 0
         for place in range(size):
@@ -65,11 +64,15 @@ def _cosines(
                     a += taps[windows[use, near], tap, 0]
                     b += taps[windows[use, near], tap, 1]
             nearest = np.float32(-2)
-            for sense in range(n_senses):
-                dot = np.float32(0)
+            for sense in range(0, n_senses, 4):  # four senses for each reading of the word
+                w = x = y = z = np.float32(0)
                 for i in range(dim):
-                    dot += senses[own, sense, i] * base[word, i]
-                dots[sense], nearest = dot, max(nearest, dot)
+                    w += senses[own, sense, i] * base[word, i]
+                    x += senses[own, sense + 1, i] * base[word, i]
+                    y += senses[own, sense + 2, i] * base[word, i]
+                    z += senses[own, sense + 3, i] * base[word, i]
+                dots[sense], dots[sense + 1], dots[sense + 2], dots[sense + 3] = w, x, y, z
+                nearest = max(nearest, w, x, y, z)
             attention = np.exp(a / (one + np.exp(-b)) + relevance * nearest)
             weight = rarity[word] * closeness[place] * attention
             for sense in range(n_senses):

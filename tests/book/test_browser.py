@@ -100,13 +100,14 @@ def test_every_control_changes_its_picture_with_no_kernel(chapter, page, html):
 
 def test_search_citations_answers_and_downloads(page, html):
     page.goto((html / "search.html").as_uri() + "?q=Laplacian")
-    page.locator("#search-results").get_by_role("link", name="The semantic constraint").click()
+    page.locator("#search-results").get_by_role("link", name="A lexicon as a constraint").click()
+    expect(page.locator("details.hide .highlight").first).to_be_hidden()  # folded code
     answer = page.get_by_text("The direction of a link is lost")
     expect(answer).to_be_hidden()
     page.locator("details", has=answer).locator("summary").click()
     expect(answer).to_be_visible()
     link = page.get_by_role("link", name="Download this notebook").evaluate("a => a.href")
-    assert "Miller 1995)" in nbformat.read(unquote(urlsplit(link).path), 4).cells[2].source
+    assert "(Miller 1995)" in Path(unquote(urlsplit(link).path)).read_text("utf-8")
     page.get_by_role("link", name="Miller 1995").click()
     expect(page.locator(":target")).to_contain_text("WordNet")
 
@@ -175,13 +176,14 @@ def run_all(page, address):
     page.goto(address)
     kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
     page.wait_for_function(f"{kernel}?.status === 'idle'", timeout=120_000)
-    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-    expect(page.locator(".jp-CodeCell .jp-InputPrompt").last).to_have_text(re.compile(r"\d"))
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells').then(r => ran = r)")
+    page.wait_for_function("window.ran === true", timeout=240_000)
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
 
 
 def test_dragging_gamma_in_jupyterlab_changes_the_picture(page, lab):
     run_all(page, lab.format("05_kbemf"))
+    assert page.locator(".jp-InputPlaceholder").count() > 5  # plots and captions are folded
     picture, handle = page.locator("img.widget-image"), page.locator(".noUi-handle")
     handle.hover()
     before = picture.screenshot(), picture.get_attribute("src")

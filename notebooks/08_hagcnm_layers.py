@@ -293,7 +293,7 @@ show(
 
 # %% [markdown]
 # In the toy, the words that shared a topic with *apple* chose its sense. Look at which rows hold the dots here: an inner product
-# grows with the *length* of a vector, so a few long rows can supply most of the maxima, whatever they mean.
+# grows with the *length* of a vector, so a few long rows can supply many of the maxima, whatever they mean.
 #
 # The weighted sum of a word's senses is its **composite vector**, the blend that stands for the word from here on:
 #

@@ -409,9 +409,9 @@ show(
 )
 
 # %% [markdown]
-# An ARI well above 0 deserves a closer look. It need not raise the accuracy, since all the senses may still map to the commonest
-# label. In chapter 8's sentence a few very common words supplied most of the column maxima, so such a word can
-# switch a sense just by being in the window. When we inspected the senses of *hard*, that word was *to*. Here is the rule that it suggests.
+# This network's training magnifies small differences, so in your run one word may get an ARI well above 0. Look closely before you take that for a
+# discovered meaning. A very common word can supply many of chapter 8's column maxima, and so switch a sense just by being in the window. Even so
+# crude a rule can score well. As a baseline, we divide the uses of *hard* by whether *to* is nearby, and compare that with the network's senses.
 
 # %%
 uses, labels = senseval.read("hard")
@@ -421,8 +421,7 @@ pd.crosstab(focused.predict(uses), has_to, rownames=["sense"], colnames=["'to' i
 # %% jupyter={"source_hidden": true}
 # The result in words
 say(f"""That rule alone has an ARI of {senseval.score(has_to, labels)["ARI"]:.2f}, because "hard to" nearly always means *difficult*.
-HAGCNM has {scores.loc[("hard", "HAGCNM, trained"), "ARI"]:z.2f}. A clue in the grammar is a real clue, and one that chapter 7's averages miss,
-but one word under one seed is not evidence that training finds such clues reliably.""")
+HAGCNM has {scores.loc[("hard", "HAGCNM, trained"), "ARI"]:z.2f}. Such a clue in the grammar is a real clue, and one that chapter 7's averages miss.""")
 
 # %% [markdown]
 # ## A fair trial at a larger size

@@ -574,7 +574,7 @@ for method in dict.fromkeys(method for _, method in scores):
 
 # %% [markdown]
 # On the default corpus, **this test shows no lead over k-means**. Our model scores above the most frequent sense on every word. Of
-# the three methods it has the highest mean ARI, but the lowest mean accuracy and macro-F1. The best method changes from word to word
+# the three methods it has the highest mean ARI, but k-means has the highest mean accuracy and macro-F1. The best method changes from word to word
 # and from metric to metric, and we have only four words and one seed.
 # Two things may work against our model here. Some of Senseval's senses differ in grammar more than in topic, which a mean of context words
 # cannot see. And our model divides all of a word's uses in the corpus, while k-means divides only the Senseval sentences.

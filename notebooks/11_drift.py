@@ -32,7 +32,7 @@
 # **You need** the SVD of [chapter 1](01_counts.ipynb), and the two sense models of [chapter 9](09_hagcnm_training.ipynb) and
 # [chapter 10](10_sense_mixture.ipynb).
 #
-# **Time:** about 45 minutes to work through. The first run takes a minute or two.
+# **Time:** about 45 minutes to work through. The first run takes a few minutes.
 
 # %%
 import numpy as np

@@ -159,7 +159,7 @@ say(f"""If the sets used *{plain(word)}* alike, a table this uneven would have a
 # Read that number with care. It takes uses to be independent, and those of one document are not, so it reports far too many differences.
 # **Do not publish it as a significance test.** And the model
 # chooses a sense from the surrounding words, so sets on different *topics* will differ even where the meaning is the
-# same. Only the sentences can tell you which you have found. In the default text, *this kind of movie* and *a catastrophe of
+# same. Only the sentences can tell you which you have found. For example, *this kind of movie* and *a catastrophe of
 # this kind* differ in topic alone, while *special effects* and *special needs* are closer to two meanings.
 
 # %% jupyter={"source_hidden": true}

@@ -1,9 +1,7 @@
 """Putting prose, source code and figures into a notebook's output."""
 
-import inspect
 import io
 import re
-import textwrap
 from pathlib import Path
 
 import pandas as pd
@@ -29,12 +27,6 @@ def plain(text: str) -> str:
 def say(text: str) -> None:
     """A paragraph whose numbers were computed, and so cannot go stale."""
     display(Markdown(" ".join(text.split())))
-
-
-def source(*objects: object) -> None:
-    """The library's own code, not a copy."""
-    code = "\n".join(textwrap.dedent(inspect.getsource(item)) for item in objects)
-    display(Markdown(f"```python\n{code}```"))
 
 
 def show(figure: Figure, name: str, caption: str) -> None:

@@ -3,6 +3,7 @@
 import lzma
 import runpy
 import sys
+import tarfile
 from contextlib import suppress
 from functools import cache
 from types import SimpleNamespace
@@ -19,7 +20,7 @@ from book.results import paper_tables
 from experiments.__main__ import EXPERIMENTS, main
 from experiments.extensions import classification, named
 from experiments.senses import sense_scores
-from experiments.timing import speed
+from experiments.timing import speed, uses_speed
 from lexsense import (
     Corpus,
     KbEMF,
@@ -91,6 +92,11 @@ def data(tmp_path_factory):
         for a, b, rating in [*rated[:19], ("unheard", "of", 1)]
     ]
     write("scws/ratings.txt", "".join(rows))
+    (folder / "ungdc").mkdir()
+    with tarfile.open(folder / "ungdc/ungdc-1946-2022.tar.xz", "w:xz") as speeches:
+        for split, session in {"valid": 1, "train": 2}.items():
+            name = f"TXT/Session {session}/NAM_{session}_{1945 + session}.txt"
+            speeches.add(folder / f"ptb/ptb.{split}.txt", name)
     return folder
 
 
@@ -125,7 +131,7 @@ def tiny_transformers():
     )
 
 
-def run_here(module, *arguments):
+def run_here(module, *arguments, env=None):
     """The timed programs, without the start-up of two dozen processes."""
     with pytest.MonkeyPatch.context() as patch, suppress(SystemExit):
         patch.setattr(sys, "argv", [module, *map(str, arguments)])
@@ -154,6 +160,9 @@ def results(data, tmp_path_factory):
         patch.setitem(sys.modules, "transformers", tiny_transformers())
         patch.setattr(speed, "REPEATS", 1)
         patch.setattr(speed, "run", run_here)
+        patch.setattr(uses_speed, "run", run_here)
+        patch.setattr(uses_speed, "unpacked_release", lambda _: None)  # a clone may have no history
+        patch.setattr(uses_speed, "WORDS", 10)
         patch.setattr(build, "CHAPTERS", [ROOT / "tests/fixtures/99_typed.py"])
         forget()
         yield run

@@ -111,6 +111,6 @@ def test_hard_linked_data_is_explained(monkeypatch):
     def refuse():
         raise PermissionError("Security Violation [pathsec.open]: refusing multiply-linked file")
 
-    monkeypatch.setattr("nltk.corpus.wordnet", SimpleNamespace(all_synsets=refuse))
+    monkeypatch.setattr("nltk.corpus.wordnet", SimpleNamespace(ensure_loaded=refuse))
     with pytest.raises(LexsenseError, match="CONDA_ALWAYS_COPY"):
         wordnet._walk()

@@ -351,12 +351,7 @@ for word, (_, labels) in data.items():
 
 
 # %%
-def one_run(uses, labels, rng, K=6, beta=1, window=10):
-    train, test = np.array_split(rng.permutation(len(uses)), 2)
-    frequency = Counter(token for u in train for token in uses[u][0] if token.isalpha())
-    words = [word for word, n in frequency.items() if n >= 5 and word not in ENGLISH_STOP_WORDS]
-    X = context_counts(uses, words, window)
-
+def cluster_in_five_ways(X, labels, train, rng, K, beta):
     fits = [fit_mixture(X[train], K, beta, 30, rng) for _ in range(3)]
     mixture = max(fits, key=lambda fit: fit[2][-1])[:2]
     supervised = m_step(X[train], 1.0 * (labels[train, None] == np.unique(labels)), beta)
@@ -366,13 +361,26 @@ def one_run(uses, labels, rng, K=6, beta=1, window=10):
         Normalizer(),
         KMeans(K, n_init=3, random_state=rng.integers(1000)),
     ).fit(X[train])
-    clusterings = {
-        "most frequent sense": np.zeros(len(uses), int),
-        "random clusters": rng.integers(K, size=len(uses)),
+    return {
+        "most frequent sense": np.zeros(len(labels), int),
+        "random clusters": rng.integers(K, size=len(labels)),
         "k-means": k_means.predict(X),
         "mixture, by EM": e_step(X, *mixture)[0].argmax(axis=1),
         "naive Bayes, with labels": e_step(X, *supervised)[0].argmax(axis=1),
     }
+
+
+# %% [markdown]
+# A run splits the uses, counts their contexts, and scores each clustering on the test half.
+
+
+# %%
+def one_run(uses, labels, rng, K=6, beta=1, window=10):
+    train, test = np.array_split(rng.permutation(len(uses)), 2)
+    frequency = Counter(token for u in train for token in uses[u][0] if token.isalpha())
+    words = [word for word, n in frequency.items() if n >= 5 and word not in ENGLISH_STOP_WORDS]
+    X = context_counts(uses, words, window)
+    clusterings = cluster_in_five_ways(X, labels, train, rng, K, beta)
     return {
         name: [
             mapped_accuracy(clusters[train], labels[train], clusters[test], labels[test]),
@@ -382,6 +390,10 @@ def one_run(uses, labels, rng, K=6, beta=1, window=10):
     }
 
 
+# %% [markdown]
+# We repeat that with five seeds, which change both the split and the starts.
+
+# %%
 print("The mean ± the standard deviation over five runs")
 for word, (uses, labels) in data.items():
     runs = [one_run(uses, labels, np.random.default_rng(seed)) for seed in range(5)]

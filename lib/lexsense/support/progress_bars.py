@@ -8,12 +8,18 @@ from tqdm import tqdm
 SECONDS_BETWEEN_LINES = 20.0
 
 
-def progress_bar(title: str, total: int, unit: str, shown: bool, done: int = 0) -> tqdm:
-    """A quick job writes nothing to a log."""
+def progress_bar(title: str, total: int, unit: str, shown: bool | None, done: int = 0) -> tqdm:
+    """A quick job writes nothing to a log.
+
+    `shown=None` is for a step that the caller cannot silence. Its bar waits two seconds, is wiped
+    at the end, and stays out of notebooks.
+    """
     settings: dict = {"desc": title, "total": total, "unit": unit, "initial": done}
     if isinstance(sys.stderr, io.TextIOWrapper) and not sys.stderr.isatty():
         pace = dict.fromkeys(("delay", "mininterval", "maxinterval"), SECONDS_BETWEEN_LINES)
-        return _Lines(**settings, **pace, miniters=1, disable=not shown)
+        return _Lines(**settings, **pace, miniters=1, disable=shown is not None and not shown)
+    if shown is None:
+        return tqdm(**settings, leave=False, delay=2, disable=None)
     return tqdm(**settings, disable=not shown)
 
 

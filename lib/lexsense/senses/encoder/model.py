@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from lexsense.errors import LexsenseError
 from lexsense.senses.encoder.clustering import standardised
@@ -20,6 +19,7 @@ from lexsense.senses.rank import TOO_FEW
 from lexsense.senses.reader import UseReader
 from lexsense.support.devices import torch_device
 from lexsense.support.files import PathLike
+from lexsense.support.progress_bars import progress_bar
 from lexsense.text.corpus import Corpus
 from lexsense.text.tokens import BREAK
 
@@ -131,8 +131,7 @@ class EncoderReader(UseReader):
 
 def _embedded(encoder: "Encoder", network: EncoderCentres, spans: list[Span]) -> np.ndarray:
     vectors, layer = np.empty((len(spans), encoder.width), np.float32), network.settings()["layer"]
-    shown: dict = {"unit": "use", "leave": False, "delay": 2, "disable": None}  # in a terminal
-    with _BUSY, tqdm(desc="Encoding", total=len(spans), **shown) as bar:
+    with _BUSY, progress_bar("Encoding", len(spans), "use", None) as bar:
         for at in range(0, len(spans), CHUNK):
             found = encoder.embed(spans[at : at + CHUNK], [layer]).vectors[:, 0]
             vectors[at : at + CHUNK] = standardised(found, network.moments.numpy())

@@ -75,8 +75,9 @@ class CompiledSteps(PlainSteps):
         partition, log_partition = odds.sum(dim=1), torch.zeros_like(prior)
         log_partition[live] = partition.log() - math.log(len(rivals))
 
-        ids = torch.from_numpy(windows).flatten(0, 1)
-        gate = network.gate(ids.long()).view(windows.shape) if self.gated else torch.empty(0, 0, 0)
+        gate = torch.empty(0, 0, 0)
+        if self.gated:
+            gate = network.gate(torch.from_numpy(windows).flatten(0, 1).long()).view(windows.shape)
         trained = tuple(own.detach().numpy() for own in (senses, log_partition, prior, gate))
         cold = 1 / np.array([network.CHOICE_TEMPERATURE, network.PREDICTION_TEMPERATURE], "f4")
         frozen = network.base.numpy(), network.rarity.numpy(), network.closeness.numpy(), cold

@@ -92,7 +92,9 @@ class Explorer:
         metadata = {"explorer": self.name, "image/png": {"alt": self.shows}}
         return {"obj": {kind: content}, "raw": True, "metadata": metadata}
 
-    def _redraw(self, _: dict) -> None:
+    def _redraw(self, change: dict) -> None:
+        if isinstance(change["owner"], widgets.Combobox):  # a typed word may need training
+            self._table.update(**self._bundle("text/html", "<p role='status'>Working…</p>"))
         try:
             picture, table = self.frame(*self.values())
             self._picture.update(**self._bundle("image/png", picture))

@@ -37,6 +37,7 @@ ALL = {
 EXPERIMENTS = ALL | {
     "speed": "experiments.timing.speed:main",
     "uses_speed": "experiments.timing.uses_speed:main",
+    "book_speed": "experiments.timing.book_speed:main",
     "latency": "book.latency:main",
     "playground": "book.playground.timing:main",
 }

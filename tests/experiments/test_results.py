@@ -21,7 +21,7 @@ from experiments.__main__ import EXPERIMENTS, main
 from experiments.change import checks, un_change
 from experiments.extensions import classification, named
 from experiments.senses import sense_scores
-from experiments.timing import speed, uses_speed
+from experiments.timing import book_speed, speed, uses_speed
 from lexsense import (
     Corpus,
     KbEMF,
@@ -142,12 +142,23 @@ def documents():
     return pd.DataFrame({"text": texts, "label": [0, 1] * 15})
 
 
-def run_here(module, *arguments, env=None):
+def run_here(module, *arguments, **_):
     """The timed programs, without the start-up of two dozen processes."""
     with pytest.MonkeyPatch.context() as patch, suppress(SystemExit):
         patch.setattr(sys, "argv", [module, *map(str, arguments)])
         runpy.run_module(module, run_name="__main__")
     return {"seconds": 1.0, "peak_gb": 1.0}
+
+
+def empty_book(commit, folder):
+    (folder / "notebooks").mkdir(parents=True)
+
+
+def type_here(module, *arguments, **_):
+    """The book is built in its own tests."""
+    if module != "typed_words":
+        return {"seconds": 1.0}
+    return run_here(f"experiments.timing.{module}", book_speed.VIEWS["HEAD"], arguments[1])
 
 
 @pytest.fixture(scope="module")
@@ -177,8 +188,10 @@ def results(data, tmp_path_factory):
         patch.setattr(speed, "REPEATS", 1)
         patch.setattr(speed, "run", run_here)
         patch.setattr(uses_speed, "run", run_here)
-        patch.setattr(uses_speed, "unpacked_release", lambda _: None)  # a clone may have no history
+        patch.setattr(uses_speed, "unpacked", lambda *_: None)  # a clone may have no history
         patch.setattr(uses_speed, "WORDS", 10)
+        patch.setattr(book_speed, "unpacked", empty_book)
+        patch.setattr(book_speed, "run", type_here)
         patch.setattr(build, "CHAPTERS", [ROOT / "tests/fixtures/99_typed.py"])
         forget()
         yield run

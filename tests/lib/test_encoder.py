@@ -102,6 +102,12 @@ def test_each_word_gets_its_own_number_of_senses(encoded, corpus):
         ls.DocumentVectors(encoded).fit(["apple"])
 
 
+def test_a_log_shows_how_far_a_table_of_uses_has_come(encoded, corpus, capsys, monkeypatch):
+    monkeypatch.setattr("lexsense.support.progress_bars.SECONDS_BETWEEN_LINES", 1e-4)
+    encoded.uses(corpus, ["apple"])
+    assert "Encoding: 100%" in capsys.readouterr().err
+
+
 def test_too_few_uses_give_one_sense(tiny):
     few = ls.Corpus([text for _, text in USES * 4])
     model = ls.EncoderSenses(encoder=tiny, focus="apple", min_count=1, cut=0.9).fit(few).model_

@@ -108,6 +108,16 @@ def test_a_damaged_checkpoint_starts_the_run_again(fit, tmp_path):
     assert fit(clone(ESTIMATORS["scalable"])) == list(range(6))
 
 
+def test_counts_that_differ_in_one_pair_do_not_resume_each_other(fit, counts, monkeypatch):
+    with pytest.raises(KeyboardInterrupt):
+        fit(clone(ESTIMATORS["scalable"]), ctrl_c)
+    X = counts.matrix.copy()
+    other = X.indices[X.indptr[1] - 1]
+    X[0, other] = X[other, 0] = X[0, other] + 0.2  # the least that a use can add
+    monkeypatch.setattr(counts.matrix, "data", X.data)
+    assert fit(clone(ESTIMATORS["scalable"]))[0] == 0
+
+
 def python(code, *arguments, **variables):
     command = [sys.executable, "-c", code, *map(str, arguments)]
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)

@@ -11,7 +11,7 @@ import regex
 
 import lexsense as ls
 from lexsense import Corpus, LexsenseError, TokenRule, tokenize
-from lexsense.text import blocks, readers
+from lexsense.text import blocks, readers, scanner
 from lexsense.text.word_lists import read_words
 
 PHRASES = ["a b", "a b a", "b a", "é-b", "b's a", "b. b"]
@@ -105,6 +105,12 @@ def test_the_compiled_path_agrees_with_the_plain_one(switches, tmp_path, monkeyp
         assert tokens(corpus) == expected
         assert dict(zip(corpus.words, corpus.frequencies)) == Counter(rule.tokenize(text))
         assert corpus.checksum == Corpus(text).checksum
+
+
+def test_more_spellings_than_the_first_hash_table_holds(monkeypatch):
+    monkeypatch.setattr(scanner, "FIRST_WIDTH", 2)
+    words = [f"w{n}" for n in np.random.default_rng(0).integers(300, size=1000)]
+    assert tokens(Corpus(" ".join(words))) == [words]
 
 
 def test_no_block_ends_inside_a_phrase_of_one_long_line(monkeypatch):

@@ -5,15 +5,18 @@ J = Σ h_i·‖v_i − u_i‖²  +  γ/2·tr(Vᵀ L V),  with every ‖v_i‖ = 
 u_i is where the counts put word i, and h_i = HOLD + Σ_j |S_ij| is how firmly it is held there.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
 from lexsense.errors import LexsenseError, check_range, check_whole
+from lexsense.support.compiling import kernel
 from lexsense.support.resources import thread_pool
-from lexsense.vectors.word_vectors import WordVectors, unit
+from lexsense.vectors.word_vectors import WordVectors
 
 GAMMA, MAX_GAMMA, HOLD = 1.3, 1e6, 0.5
-BLOCK_ROWS = 1024  # whose sums stay in the cache
+BLOCK_ROWS = 1024
 
 
 def constrain(
@@ -35,9 +38,33 @@ def constrain(
     # The diagonal is inertia: with it J cannot rise, though all the words move at once.
     pull = sparse.csr_array(gamma * (S + sparse.diags_array(degree)), dtype=np.float32)
     V, anchors = vectors.unit, (HOLD + degree[:, None]) * vectors.unit
-    blocks = [slice(first, first + BLOCK_ROWS) for first in range(0, len(V), BLOCK_ROWS)]
-    parts = [(anchors[rows], pull[rows]) for rows in blocks]
+    links, firsts = (pull.indptr, pull.indices, pull.data), range(0, len(V), BLOCK_ROWS)
     with thread_pool(threads) as pool:
         for _ in range(rounds):
-            V = np.vstack([*pool.map(lambda part, V=V: unit(part[0] + part[1] @ V), parts)])
+            moved = anchors.astype(np.float32)
+            list(pool.map(partial(_turn, *links, V, moved), firsts))
+            V = moved
     return WordVectors(vectors.words, V)
+
+
+@kernel(fastmath=True, error_model="numpy", _nrt=False)
+def _turn(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray,
+    V: np.ndarray,
+    moved: np.ndarray,
+    first: int,
+) -> None:
+    """A block of rows of `unit(moved + pull @ V)`, in place."""
+    for row in range(first, min(first + BLOCK_ROWS, len(V))):
+        own, square = moved[row], 0.0
+        for link in range(starts[row], starts[row + 1]):
+            weight, other = weights[link], V[columns[link]]
+            for i in range(len(own)):
+                own[i] += weight * other[i]
+        for i in range(len(own)):
+            square += np.float64(own[i]) ** 2
+        scale = np.float32(1 / max(np.sqrt(square), 1e-12))
+        for i in range(len(own)):
+            own[i] *= scale

@@ -75,25 +75,39 @@ class SenseEstimator(Estimator):
         names = _as_list(self.focus)
         focus = np.unique([_focus_row(word, vectors, corpus, uses) for word in names]).astype(int)
         words = self._words_to_describe(vectors, uses, focus)
-        self.history_: list[dict[str, float]] = []
         with seeded(self.random_state, self.threads, device) as rng:
             uses.shuffle(rng)
             network = self.build_network(self.prepare_base(vectors, uses), uses, vectors).to(device)
             start = [tensor.cpu().numpy() for tensor in network.state_dict().values()]
             with Progress(checkpoints, self, uses.ids, *start) as progress:
-                paths = self._run(network, uses, words, focus, rng, progress)
-                if progress.interrupted:
-                    words = words[has_offsets(network, words)]
-                shares, examples = describe(
-                    network.eval(), corpus, uses, words, focus, self.examples
+                self.model_ = self.train_model(
+                    network, corpus, vectors, uses, words, focus, rng, progress
                 )
-                glosses = self.find_glosses(network, uses, words)
-                self.model_ = SenseModel(
-                    vectors.words, network.cpu(), uses.frequencies, paths,
-                    shares=shares, examples=examples, glosses=glosses, rule=corpus.rule,
-                    evidence=self.find_evidence(network, uses, words),
-                )  # fmt: skip
         return self
+
+    def train_model(
+        self,
+        network: SenseNetwork,
+        corpus: Corpus,
+        vectors: WordVectors,
+        uses: Uses,
+        words: np.ndarray,
+        focus: np.ndarray,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> SenseModel:
+        """The part of `fit` that depends on the words: train them, and describe their senses."""
+        self.history_: list[dict[str, float]] = []
+        paths = self._run(network, uses, words, focus, rng, progress)
+        if progress.interrupted:
+            words = words[has_offsets(network, words)]
+        shares, examples = describe(network.eval(), corpus, uses, words, focus, self.examples)
+        glosses = self.find_glosses(network, uses, words)
+        return SenseModel(
+            vectors.words, network.cpu(), uses.frequencies, paths,
+            shares=shares, examples=examples, glosses=glosses, rule=corpus.rule,
+            evidence=self.find_evidence(network, uses, words),
+        )  # fmt: skip
 
     def _words_to_describe(self, vectors: WordVectors, uses: Uses, focus: np.ndarray) -> np.ndarray:
         words = np.flatnonzero(uses.frequencies >= (self.min_count or np.inf))

@@ -1,5 +1,6 @@
 """The one pass over a corpus's text, which numbers its words and counts them."""
 
+import functools
 import hashlib
 import itertools
 from collections import defaultdict
@@ -33,7 +34,7 @@ class Indexer:
         self.digest = hashlib.sha256(b"without repeats" * drop_repeats)
         self.document_starts: list[np.ndarray] = []
         self.passages: list[np.ndarray] = []
-        self._spelling_ids: dict[str, int] = {}
+        self._id_of = functools.cache(functools.partial(_word_id, rule, self.ids))
 
     def read(self, pieces: Iterable[Piece], threads: int | None) -> None:
         rule, seen = self.rule, set[int]()
@@ -66,13 +67,15 @@ class Indexer:
         return piece
 
     def _numbered(self, found: Scan) -> np.ndarray:
-        known, normalise, forms = self._spelling_ids, self.rule.normalise, self.rule.forms
-        for new in itertools.filterfalse(known.__contains__, found.spellings):
-            word = normalise(new)
-            known[new] = self.ids[forms.get(word, word)]
+        table = np.array([*map(self._id_of, found.spellings), BREAK], np.int32)
         if len(self.ids) > MAX_WORDS:
             raise LexsenseError(f"The corpus has over {MAX_WORDS:,} distinct words, the limit.")
-        return np.array([*map(known.__getitem__, found.spellings), BREAK], np.int32)[found.numbers]
+        return table[found.numbers]
+
+
+def _word_id(rule: TokenRule, ids: dict[str, int], spelling: str) -> int:
+    word = rule.normalise(spelling)
+    return ids[rule.forms.get(word, word)]
 
 
 def _spaced(blocks: Iterable[Block], rule: TokenRule) -> Iterator[Block]:

@@ -14,6 +14,7 @@ from lexsense.text import tokens
 from lexsense.text.tokens import BREAK, MAX_TOKEN_LENGTH, TokenRule, normalise
 
 _LETTER, _INNER, _INVISIBLE, _SMALL, _HYPHEN, _BLANK = 1, 2, 4, 8, 16, 32  # a character's bits
+FIRST_WIDTH = 18  # bits of a hash table that stays in the cache, and holds most blocks' spellings
 _NEWLINE, _SOFT_HYPHEN = ord("\n"), ord(tokens.SOFT_HYPHEN)
 
 
@@ -31,7 +32,7 @@ def scan(text: str, rule: TokenRule) -> Scan:
     is_separated = rule.tokenizer is not None
     mend, hyphens = rule.mend and not is_separated, rule.hyphens and not is_separated
     bits = _character_bits(is_separated, mend)
-    numbers, starts, ends, spans = _scan(characters, bits, rule.line_ends, mend, hyphens)
+    numbers, starts, ends, spans = _scan(characters, bits, (rule.line_ends, mend, hyphens))
     for start, _ in spans[spans[:, 1] - spans[:, 0] > MAX_TOKEN_LENGTH]:
         raise LexsenseError(
             f"The word that starts {text[start : start + 20]!r} is longer than the limit of "
@@ -82,16 +83,33 @@ def _character_bits(is_separated: bool, mend: bool) -> np.ndarray:
     return table
 
 
-@kernel()
-def _scan(
-    characters: np.ndarray, bits: np.ndarray, line_ends: int, mend: bool, hyphens: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _scan(characters: np.ndarray, bits: np.ndarray, settings: tuple) -> tuple[np.ndarray, ...]:
     """Each token's number, start and end, and a (start, end) for each distinct spelling."""
+    found = np.empty((3, len(characters)), np.int32)
+    width, n_tokens = min(FIRST_WIDTH, len(characters).bit_length() + 1), -1
+    while n_tokens < 0:
+        slots, spans = np.full(1 << width, -1, np.int32), np.empty((1 << width - 1, 2), np.int32)
+        n_tokens, n_spellings = _fill(characters, bits, *settings, *found, spans, slots, width)
+        width += 2
+    return *found[:, :n_tokens], spans[:n_spellings]
+
+
+@kernel(_nrt=False)  # no reference counts, which every slice would lock
+def _fill(
+    characters: np.ndarray,
+    bits: np.ndarray,
+    line_ends: int,
+    mend: bool,
+    hyphens: bool,
+    ids: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    spans: np.ndarray,
+    slots: np.ndarray,
+    width: int,
+) -> tuple[int, int]:
+    """The numbers of tokens and spellings, or −1 if the hash table `slots` gets half full."""
     size = len(characters)
-    ids, starts, ends = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
-    spans = np.empty((size // 2 + 1, 2), np.int32)
-    width = int(np.log2(size + 1)) + 1
-    slots = np.full(1 << width, -1, np.int32)  # an open hash table, at most half full
     n_tokens = n_spellings = newlines = at = 0
     while at < size:
         if not bits[characters[at]] & _LETTER:
@@ -114,15 +132,17 @@ def _scan(
         while slots[slot] >= 0 and not _same(characters, spans[slots[slot]], start, at):
             slot = (slot + 1) & (len(slots) - 1)
         if slots[slot] < 0:
+            if n_spellings == len(spans):
+                return -1, -1
             slots[slot] = n_spellings
             spans[n_spellings, 0], spans[n_spellings, 1] = start, at
             n_spellings += 1
         ids[n_tokens], starts[n_tokens], ends[n_tokens] = slots[slot], start, at
         n_tokens += 1
-    return ids[:n_tokens], starts[:n_tokens], ends[:n_tokens], spans[:n_spellings]
+    return n_tokens, n_spellings
 
 
-@kernel()
+@kernel(_nrt=False)
 def _bridge(characters: np.ndarray, bits: np.ndarray, at: int, wrapped: bool, hyphens: bool) -> int:
     """Where a word may go on, after the hyphen or the invisible character at `at`."""
     is_hyphen = bits[characters[at]] & _HYPHEN != 0

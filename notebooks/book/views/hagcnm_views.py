@@ -13,12 +13,19 @@ from matplotlib.patches import Rectangle
 from torch import Tensor
 
 from book.plots import fixed_panels, panels
-from book.views.sense_views import sentence_ids
-from lexsense import HAGCNM, SenseModel, WordVectors
+from lexsense import HAGCNM, LexsenseError, SenseModel, WordVectors, tokenize
 from lexsense.plotting.drift import COLOURS
 from lexsense.senses.hagcnm.training import mean_loss
 
 MASKED = "0.6"
+LONGEST_SENTENCE = 20
+
+
+def _sentence_ids(vectors: WordVectors, sentence: str) -> tuple[list[str], list[int]]:
+    words = tokenize(sentence)
+    if not 2 <= len(words) <= LONGEST_SENTENCE:
+        raise LexsenseError(f"Type a sentence of 2 to {LONGEST_SENTENCE} words.")
+    return words, [vectors.row(word) for word in words]
 
 
 def _draw_sense_attention(axes: Axes, a0: Tensor, n_words: int) -> AxesImage:
@@ -84,7 +91,7 @@ def prediction(probabilities: Tensor, words: list[str]) -> Figure:
 @torch.no_grad()
 def attention(network: HAGCNM, vectors: WordVectors, sentence: str) -> tuple[Figure, pd.DataFrame]:
     """Both attention matrices, and each word's heaviest sense."""
-    words, rows = sentence_ids(vectors, sentence)
+    words, rows = _sentence_ids(vectors, sentence)
     ids = torch.tensor([rows])
     a0 = network.sense_attention(network.sense_convolution(network.senses(ids)[0])[None])[0]
     a1 = network.context_attention(network.composites(ids))[0]

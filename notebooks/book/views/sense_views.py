@@ -32,14 +32,13 @@ from lexsense.change.groups import Groups
 from lexsense.plotting.drift import COLOURS, Landmarks, Plane
 from lexsense.plotting.label_placement import spread_labels
 from lexsense.plotting.tracks import draw_track
-from lexsense.senses.inference import describe, senses_of
 from lexsense.senses.mixture.network import REACH
+from lexsense.support.checkpoints import Progress
 from lexsense.support.devices import seeded
 from lexsense.text.occurrences import Uses
 from research.datasets.classroom import is_fit_gloss
 
 MOMENTS = (0, 1, 2, 4, 7, 10, 15, 25, 40, 60, 100)  # per cent of training; senses part early
-LONGEST_SENTENCE = 20
 
 
 class Film:
@@ -117,19 +116,13 @@ def late_words(
     with seeded(0, 1) as rng:
         uses.shuffle(rng)
         network = estimator.build_network(fitted.model_.network.base, uses, vectors)
-    start, estimator.history_ = network.offsets.data[0].clone(), []
+    start = network.offsets.data[0].clone()
 
     def model_of(word: str) -> SenseModel:
         rows = np.array([row := vectors.row(word)])
         network.offsets.data[row], network.prior.data[row] = start, 0
-        with seeded(0, 1) as rng:
-            run = estimator.train_network(network, uses, rows, rows, rng, lambda n, **_: range(n))
-            path = np.concatenate([senses_of(network, rows) for _ in run])
-        shares, examples = describe(network, corpus, uses, rows, rows, fitted.examples)
-        return SenseModel(
-            vectors.words, network, uses.frequencies, {row: path}, shares=shares,
-            examples=examples, glosses=estimator.find_glosses(network, uses, rows),
-        )  # fmt: skip
+        with seeded(0, 1) as rng, Progress(None, estimator) as progress:
+            return estimator.train_model(network, corpus, vectors, uses, rows, rows, rng, progress)
 
     return model_of
 
@@ -156,13 +149,6 @@ def drift(
         return reel.at(percent), table
 
     return draw
-
-
-def sentence_ids(vectors: WordVectors, sentence: str) -> tuple[list[str], list[int]]:
-    words = tokenize(sentence)
-    if not 2 <= len(words) <= LONGEST_SENTENCE:
-        raise LexsenseError(f"Type a sentence of 2 to {LONGEST_SENTENCE} words.")
-    return words, [vectors.row(word) for word in words]
 
 
 def chosen(model: SenseModel, word: str, sentences: list[str]) -> pd.Series:

@@ -1,4 +1,4 @@
-"""`make bench`: every timing in docs/performance.md, from one run on an otherwise idle machine."""
+"""The library beside gensim, in one run on an otherwise idle machine."""
 
 import copy
 import itertools
@@ -29,11 +29,14 @@ THREADS, REPEATS = 2, 3
 Rows = Iterator[dict]
 
 
-def run(*arguments: object, env: dict[str, str] | None = None) -> dict[str, float]:
-    """A Python program's seconds by the clock, start-up included, and its peak memory."""
+def run(*arguments: object, **place: object) -> dict[str, float]:
+    """A Python program's seconds by the clock, start-up included, and its peak memory.
+
+    `place` may hold its `env` and `cwd`.
+    """
     started, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", *map(str, arguments)]
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, env=env)
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, **place)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, process.memory_info().rss)
@@ -67,7 +70,7 @@ def race(folder: Path, corpus: Corpus, counts: Counts) -> Rows:
     spelling = np.array([*corpus.words, "\n"], object)
     text.write_text(" ".join(spelling[corpus.ids(corpus.words)]), "utf-8")
     for method, rounds in [
-        *(("lexsense", n) for n in (4, 7, 28, KbEMF.sweeps)),
+        *(("lexsense", n) for n in (4, 6, 7, 8, 28, KbEMF.sweeps)),
         *(("skip-gram", n) for n in (5, 2, 1)),
         *(("CBOW", n) for n in (5, 1)),
     ]:

@@ -9,7 +9,6 @@ from research.records import load, read_notes
 from research.settings import ROOT
 
 PAGE = ROOT / "docs" / "performance.md"
-START, END = "<!-- make bench writes from here -->", "<!-- to here -->"
 SCORES = ["WS353", "SimLex", "MEN", "RW", "analogies"]
 FULL_WIKIPEDIA = 2e9  # tokens, roughly, in 2015
 
@@ -19,7 +18,24 @@ def markdown(table: pd.DataFrame) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def targets() -> pd.DataFrame:
+def judged(targets: list[tuple[str, float, str, float]]) -> str:
+    """A table from each measure's name and value, and the sign and bound of any target."""
+    rows = []
+    for name, value, sign, bound in targets:
+        met = value >= bound if sign == "≥" else value <= bound
+        target = f"{sign} {bound}: {'met' if met else '**missed**'}" if sign else ""
+        rows.append((name, f"{value:.2f}", target))
+    return markdown(pd.DataFrame(rows, columns=["Measure", "Value", "Target"]))
+
+
+def rewrite(experiment: str, text: str) -> None:
+    """The part of the page that this experiment writes."""
+    start, end = (f"<!-- {experiment} {does} here -->" for does in ("writes from", "stops"))
+    before, rest = PAGE.read_text("utf-8").split(start)
+    PAGE.write_text(f"{before}{start}\n\n{text}\n\n{end}{rest.split(end)[1]}", "utf-8")
+
+
+def targets() -> str:
     race = load("speed_race").set_index(["method", "rounds", "matrix"]).sort_index()
     ours, gensim = race.loc["lexsense", KbEMF.sweeps], race.loc["skip-gram", 5]
     fits = load("speed_lexicon").groupby("fit")[["seconds", "mean"]].median()
@@ -28,26 +44,25 @@ def targets() -> pd.DataFrame:
     memory, baseline = load("speed_scale")["peak_gb"], gensim["seconds"].iloc[0]
     plain, cold, warm = (fits["seconds"][name] for name in ("plain", "cold", "warm"))
     gaps = ours["mean"] - gensim["mean"]
+    swept = race.loc["lexsense"].xs("W+C", level="matrix")
+    fewest = swept.index[swept["mean"] >= gensim["mean"].max()].min()  # NaN if none matches
+    quickest = baseline / swept["seconds"].get(fewest, np.nan)
     rows = [
-        ("gensim's time ÷ `train --gamma 0`'s", baseline / ours["seconds"].iloc[0], "≥", 6),
-        ("The same, with the default constraint", baseline / commands["train"], "≥", 6),
+        ("gensim's time ÷ `train`'s, with all defaults", baseline / commands["train"], "≥", 12),
+        ("The same for `train --gamma 0`", baseline / ours["seconds"].iloc[0], "≥", 6),
+        (f"The same with {fewest} sweeps, the fewest to match gensim's mean", quickest, "≥", 20),
         ("Mean score, ours − gensim's, both as `W + C`", gaps["W+C"], "≥", -1),
         ("Mean score, ours − gensim's, both as `W`", gaps["W"], "≥", -1),
         ("KbEMF with WordNet ÷ KbEMF without", cold / plain, "≤", 1.1),
         ("Warm start at a new γ ÷ full fit", warm / cold, "≤", 0.333),
         ("Mean score, warm start − full fit", fits["mean"]["warm"] - fits["mean"]["cold"], "", 0),
         ("`lexsense --help`, seconds", commands["help"], "≤", 0.5),
-        ("`lexsense senses`'s time ÷ gensim's", commands["senses"] / baseline, "≤", 1),
+        ("`lexsense senses`'s time ÷ gensim's", commands["senses"] / baseline, "≤", 0.3),
         ("The paper's model, tuned ÷ plain speed", rates["FastHAGCNM"] / rates["HAGCNM"], "", 0),
         ("Peak GB, part AA", memory[1], "≤", 2),
         ("Peak GB, four parts", memory[2], "≤", 6),
     ]
-    table = []
-    for name, value, sign, bound in rows:
-        met = value >= bound if sign == "≥" else value <= bound
-        target = f"{sign} {bound}: {'met' if met else '**missed**'}" if sign else ""
-        table.append((name, f"{value:.2f}", target))
-    return pd.DataFrame(table, columns=["Measure", "Value", "Target"])
+    return judged(rows)
 
 
 def race_table() -> str:
@@ -88,13 +103,12 @@ def main() -> None:
     versions = ", ".join(f"{name} {version}" for name, version in notes["versions"].items())
     sections = [
         f"Hardware: {notes['hardware']}. Software: {versions}.",
-        markdown(targets()),
+        targets(),
         "### Quality against time\n\n![Mean score against seconds](../figures/speed.png)",
         race_table(),
         f"### Scale\n\n{scale()}",
     ]
-    before, rest = PAGE.read_text("utf-8").split(START)
-    PAGE.write_text("\n\n".join([before + START, *sections, END + rest.split(END)[1]]), "utf-8")
+    rewrite("speed", "\n\n".join(sections))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,5 @@
 """`lexsense uses` and `compare` on the UN speeches, against the first release's `train`."""
 
-import io
-import os
-import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
@@ -10,28 +7,17 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.csv
 
+from experiments.timing.commits import RELEASE, unpacked
 from experiments.timing.speed import THREADS, hardware, run
-from experiments.timing.speed_report import PAGE, markdown
+from experiments.timing.speed_report import judged, rewrite
 from lexsense import Corpus, LexsenseError
 from research.datasets import un_debates
 from research.datasets.corpora import data_file
 from research.records import DATA, load, read_notes, save
-from research.settings import ROOT
 
-RELEASE, SKIPPED, WORDS = "9fcbd62", 100, 2000
+SKIPPED, WORDS = 100, 2000
 MOST_RATIOS, MOST_GB = {"uses": 2, "compare": 3}, 4
 GROUPS = "1950-1979,2000-2022"
-START, END = "<!-- uses_speed writes from here -->", "<!-- uses_speed stops here -->"
-
-
-def unpacked_release(folder: Path) -> dict[str, str]:
-    """The environment in which `python -m lexsense` is the release's."""
-    done = subprocess.run(["git", "archive", RELEASE, "lib"], cwd=ROOT, capture_output=True)
-    if done.returncode:
-        raise LexsenseError(f"The baseline needs commit {RELEASE}; run 'git fetch --unshallow'.")
-    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
-        archive.extractall(folder, filter="data")
-    return os.environ | {"PYTHONPATH": str(folder / "lib"), "LEXSENSE_CACHE": str(folder / "cache")}
 
 
 def count_rows(path: Path) -> int:
@@ -42,7 +28,7 @@ def count_rows(path: Path) -> int:
 def measure(folder: Path) -> tuple[pd.DataFrame, dict]:
     with tarfile.open(data_file(un_debates.ARCHIVE)) as archive:
         archive.extractall(folder, filter="data")
-    text, release = folder / "TXT", unpacked_release(folder / "release")
+    text, release = folder / "TXT", unpacked(RELEASE, folder / "release")
     vectors, model, listed, table = (folder / n for n in ("vec", "model", "words.txt", "uses.csv"))
     shared = "--wrapped", "--threads", THREADS
     for part in (max(text.iterdir()), text):  # one session first, to compile and fill the caches
@@ -72,18 +58,13 @@ def report(folder: Path = DATA) -> str:
     cost, notes = load("speed_uses", folder).set_index("command"), read_notes("speed_uses", folder)
     ratios, targets = cost["seconds"] / cost.loc["train", "seconds"], []
     for name, most in MOST_RATIOS.items():
-        targets += [(f"`{name}`'s time ÷ {RELEASE}'s `train`'s", ratios[name], most)]
-        targets += [(f"Peak GB of `{name}`", cost.loc[name, "peak_gb"], MOST_GB)]
+        targets += [(f"`{name}`'s time ÷ {RELEASE}'s `train`'s", ratios[name], "≤", most)]
+        targets += [(f"Peak GB of `{name}`", cost.loc[name, "peak_gb"], "≤", MOST_GB)]
     seconds = ", ".join(f"`{name}` {value:.0f}" for name, value in cost["seconds"].items())
-    rows = [
-        (name, f"{value:.2f}", f"≤ {bound}: {'met' if value <= bound else '**missed**'}")
-        for name, value, bound in targets
-    ]
     return (
         f"In {notes['tokens']:,} tokens, {notes['words']:,} words have {notes['rows']:,} uses, "
         f"which make {notes['csv_gb']:.1f} GB of CSV. Seconds: {seconds}. "
-        f"Hardware: {notes['hardware']}.\n\n"
-        + markdown(pd.DataFrame(rows, columns=["Measure", "Value", "Target"]))
+        f"Hardware: {notes['hardware']}.\n\n{judged(targets)}"
     )
 
 
@@ -92,5 +73,4 @@ def main(folder: Path) -> None:
         save("speed_uses", *measure(Path(scratch)), folder)
     print(report(folder))
     if folder == DATA:
-        before, rest = PAGE.read_text("utf-8").split(START)
-        PAGE.write_text(f"{before}{START}\n\n{report()}\n\n{END}{rest.split(END)[1]}", "utf-8")
+        rewrite("uses_speed", report())

@@ -121,8 +121,8 @@ show(
 
 # %%
 def minibatch(pairs, size, k):
-    w, c = rng.choice(pairs, size, axis=1)
-    negatives = rng.choice(pairs[1], k * size)
+    w, c = pairs[:, rng.choice(pairs.shape[1], size)]
+    negatives = pairs[1, rng.choice(pairs.shape[1], k * size)]
     y = np.repeat([1, 0], [size, k * size])
     return np.tile(w, 1 + k), np.append(c, negatives), y
 

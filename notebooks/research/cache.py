@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import cache, lru_cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from inspect import getmodule, isfunction
 from pathlib import Path
 
@@ -29,6 +29,15 @@ PACKAGES = ("lexsense", "numpy", "scipy", "numba", "torch", "scikit-learn", "gen
 DAMAGED = (OSError, *DAMAGE)
 HOME = "lexsense-results"  # LEXSENSE_CACHE may hold a reader's own files too
 _ENTRY = re.compile(r".+-[0-9a-f]{20}")
+
+
+def versions(*more: str) -> dict[str, str]:
+    """Of the packages that results depend on. The newest Pythons have no gensim."""
+    found = {}
+    for package in (*PACKAGES, *more):
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found
 
 
 @contextmanager
@@ -157,8 +166,7 @@ def _read_module(file: Path) -> tuple[str, set[Path]]:
 @cache
 def _surroundings() -> str:
     library = [_module_code(file) for file in sorted(LIBRARY.rglob("*.py"))]
-    versions = [version(package) for package in (*PACKAGES, "nltk", "regex")]
-    return fingerprint(library, versions, _contents(nltk_files("wordnet")))
+    return fingerprint(library, versions("nltk", "regex"), _contents(nltk_files("wordnet")))
 
 
 def _pin(folder: Path) -> Path:

@@ -4,7 +4,6 @@ import io
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, is_dataclass
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from lexsense.support.files import replacing
-from research.cache import PACKAGES, arrays_in, entry
+from research.cache import arrays_in, entry, versions
 from research.settings import ROOT, SCALE, data_folder
 
 DATA = ROOT / "figures" / "data"
@@ -39,7 +38,7 @@ def _plain(value: object) -> object:
 
 def save(name: str, table: pd.DataFrame, notes: dict, folder: Path = DATA) -> None:
     """The first line records what the numbers were computed from."""
-    notes = {**notes, "versions": {package: version(package) for package in PACKAGES}}
+    notes = {**notes, "versions": versions()}
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(folder / f"{name}.csv") as scratch:
         text = table.to_csv(index=False, float_format="%.5g", lineterminator="\n")

@@ -36,7 +36,10 @@ def execute(chapter: Path, figures: Path, *more_code: str) -> nbformat.NotebookN
     figures.mkdir(parents=True, exist_ok=True)
     client = NotebookClient(notebook, timeout=None, record_timing=False, coalesce_streams=True)
     client.config.KernelManager.transport_encryption = "auto"  # or each kernel logs a warning
-    client.execute(cwd=NOTEBOOKS, env=os.environ | {"LEXSENSE_FIGURES": str(figures.resolve())})
+    quiet = {"PYDEVD_DISABLE_FILE_VALIDATION": "1"}  # or, under pip, so does its debugger
+    client.execute(
+        cwd=NOTEBOOKS, env=os.environ | quiet | {"LEXSENSE_FIGURES": str(figures.resolve())}
+    )
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"  # random ids would change every saved notebook
         if cell.cell_type == "code":  # controls are of no use without their kernel

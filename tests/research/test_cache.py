@@ -131,6 +131,11 @@ def test_an_edit_reaches_only_what_rests_on_it(edited, addition, changes, tmp_pa
     assert {name for name, _ in keys() - before} == changes
 
 
+def test_a_package_that_is_not_installed_is_left_out_of_the_versions(monkeypatch):
+    monkeypatch.setattr(cache, "PACKAGES", ("numpy", "no-such-package"))
+    assert cache.versions() == {"numpy": np.__version__}
+
+
 def test_another_wordnet_or_version_of_numpy_changes_every_key(tmp_path, monkeypatch):
     found = [key()]
     (tmp_path / "corpora").mkdir()

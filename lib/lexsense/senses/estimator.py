@@ -132,7 +132,7 @@ class SenseEstimator(Estimator):
         steps = partial(progress.steps, **state)
         for _ in self.train_network(network, uses, words, focus, rng, steps):
             path.append(senses_of(network, focus))
-        if not all(parameter.isfinite().all() for parameter in network.parameters()):
+        if not all(parameter.sum().isfinite() for parameter in network.parameters()):
             raise LexsenseError("Training diverged; lower the learning rate.")
         moments = [np.reshape(moment, path[-1].shape) for moment in path]
         return dict(zip(focus.tolist(), np.stack(moments, axis=1).astype(np.float32)))

@@ -57,9 +57,9 @@ def _markers(axes: Axes, point: float) -> np.ndarray:
 def _line_points(axes: Axes, point: float) -> np.ndarray:
     lines = [axes.transData.transform(np.asarray(line.get_xydata())) for line in axes.lines]
     along = [np.linspace(line[:-1], line[1:], 50).reshape(-1, 2) for line in lines]
-    return (
-        np.unique(np.round(np.vstack([np.empty((0, 2)), *along]) / point / 2), axis=0) * point * 2
-    )
+    on_grid = np.round(np.vstack([np.empty((0, 2)), *along]) / point / 2)
+    distinct = np.unique(on_grid @ [1, 1j])  # complex numbers sort far faster than rows
+    return np.column_stack([distinct.real, distinct.imag]) * point * 2
 
 
 def _overlap(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:

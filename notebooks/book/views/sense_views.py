@@ -46,9 +46,9 @@ class Film:
 
     def __init__(self, plane: Plane, title: str) -> None:
         self.figure, (axes,) = fixed_panels(1, 9.5, 4.4, left=0.04, right=0.66, bottom=0.08)
-        self.axes, self.title, self.tracks = axes, title, list(plane.tracks().values())
+        self.axes, self.title, self.tracks, self.percent = axes, title, plane.tracks(), None
         labels, self.drawn, self.shares = plane.draw_single(axes), [], plane.shares
-        for at, name in enumerate(plane.tracks()):
+        for at, name in enumerate(self.tracks):
             colour = COLOURS[at % len(COLOURS)]
             label = textwrap.fill(textwrap.shorten(plane.labels[at], 62, placeholder="…"), 36)
             top = 0.9 - 0.84 * at / max(4, len(self.tracks))
@@ -57,14 +57,18 @@ class Film:
             )
             self.figure.text(0.695, top - 0.015, label, va="top", size=10)
         axes.set(xticks=[], yticks=[])
-        self.at(100).draw_without_rendering()
+        self.at(100)
+        axes.autoscale_view()
         axes.autoscale(False)
         spread_labels(axes, labels)
 
     def at(self, percent: float) -> Figure:
+        if percent == self.percent:
+            return self.figure
+        self.percent = percent
         while self.drawn:
             self.drawn.pop().remove()
-        for track, colour, share in zip(self.tracks, cycle(COLOURS), self.shares):
+        for track, colour, share in zip(self.tracks.values(), cycle(COLOURS), self.shares):
             # A path's moments are evenly spaced in the root of the step.
             so_far = track[: 1 + round((len(track) - 1) * (percent / 100) ** 0.5)]
             self.drawn += draw_track(self.axes, so_far, colour, share)

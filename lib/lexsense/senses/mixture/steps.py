@@ -66,25 +66,28 @@ class CompiledSteps(PlainSteps):
 
     def gradients(self, windows: np.ndarray, rivals: Tensor) -> tuple[float, list[Tensor]]:
         network, (offsets, prior) = self.network, (own.data for own in self.trained[:2])
-        senses = network.base[windows[:, 0, REACH], None] + offsets
+        base = network.base.numpy()  # NumPy picks rows several times as fast as PyTorch
+        senses = torch.from_numpy(base[windows[:, 0, REACH], None]) + offsets
         lengths = senses.norm(dim=-1, keepdim=True).clamp_min_(1e-12)
         senses /= lengths
-        live = prior > RETIRED / 2
-        scaled_rivals = network.base[rivals] / network.PREDICTION_TEMPERATURE
-        odds = (senses[live] @ scaled_rivals.T).exp_()  # of unit vectors, so they cannot overflow
-        partition, log_partition = odds.sum(dim=1), torch.zeros_like(prior)
-        log_partition[live] = partition.log() - math.log(len(rivals))
+        live = prior.numpy() > RETIRED / 2
+        scaled_rivals = network.base.index_select(0, rivals).div_(network.PREDICTION_TEMPERATURE)
+        scores = torch.from_numpy(senses.numpy()[live]) @ scaled_rivals.T
+        odds = scores.exp_()  # of unit vectors, so they cannot overflow
+        partition, log_partition = odds.sum(dim=1), np.zeros(live.shape, np.float32)
+        log_partition[live] = partition.log().numpy() - math.log(len(rivals))
 
         gate = torch.empty(0, 0, 0)
         if self.gated:
             gate = network.gate(torch.from_numpy(windows).flatten(0, 1).long()).view(windows.shape)
-        trained = tuple(own.detach().numpy() for own in (senses, log_partition, prior, gate))
+        trained = senses.numpy(), log_partition, prior.numpy(), gate.detach().numpy()
         cold = 1 / np.array([network.CHOICE_TEMPERATURE, network.PREDICTION_TEMPERATURE], "f4")
-        frozen = network.base.numpy(), network.rarity.numpy(), network.closeness.numpy(), cold
-        loss, found = gradient.fit(windows, self._tosses(windows), trained, live.numpy(), frozen)
+        frozen = base, network.rarity.numpy(), network.closeness.numpy(), cold
+        loss, found = gradient.fit(windows, self._tosses(windows), trained, live, frozen)
         to_senses, to_log_partition, to_prior, to_gate = map(torch.from_numpy, found)
 
-        to_senses[live] += odds.mul_((to_log_partition[live] / partition)[:, None]) @ scaled_rivals
+        odds *= (torch.from_numpy(to_log_partition.numpy()[live]) / partition)[:, None]
+        to_senses.numpy()[live] += (odds @ scaled_rivals).numpy()
         if self.penalty:
             penalty = self.penalty(leaf := senses.detach().requires_grad_())
             to_senses += torch.autograd.grad(penalty, leaf)[0]

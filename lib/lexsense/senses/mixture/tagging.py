@@ -20,7 +20,7 @@ def compiled_tagger(network: Any, words: np.ndarray, reach: int) -> Tagger:
     senses = np.pad(senses, [(0, 0), (0, -n_senses % 4), (0, 0)], "edge")
     slots = np.zeros(len(base), np.int64)
     slots[words] = range(len(words))
-    taps = np.einsum("odk,vd->vko", network.convolution.weight.numpy(), base, order="C")
+    taps = torch.tensordot(network.base, network.convolution.weight.permute(1, 2, 0), 1).numpy()
     gate = taps, network.convolution.bias.numpy()
     weights = rarity, network.closeness.numpy(), np.float32(network.RELEVANCE)
     skipped, temperature = rarity == 0, np.float32(network.CHOICE_TEMPERATURE)

@@ -93,8 +93,8 @@ class MixtureSenses(SenseEstimator):
         groups = [words[at : at + GROUP_WORDS] for at in range(0, len(words), GROUP_WORDS)]
         _keep_senses_of(network, [*groups, focus])
         self._evidence = np.full(len(network.base), np.nan, np.float32)
-        frozen, rngs = copy.deepcopy(network), rng.spawn(len(groups) + 2)
-        del frozen.offsets, frozen.prior  # so that a worker is sent little
+        left_out = {id(network.offsets): None, id(network.prior): None}  # a worker is sent little
+        frozen, rngs = copy.deepcopy(network, left_out), rng.spawn(len(groups) + 2)
 
         def group_at(stage: int) -> Group:
             members = [*groups, focus][stage - 1]
@@ -189,4 +189,4 @@ class MixtureSenses(SenseEstimator):
 def _keep_senses_of(network: SenseMixture, groups: list[np.ndarray]) -> None:
     """The other words have one meaning."""
     kept = np.concatenate([np.empty(0, int), *groups])
-    network.offsets.data[np.setdiff1d(range(len(network.base)), kept)] = 0
+    network.offsets.data[np.delete(np.arange(len(network.base)), kept)] = 0

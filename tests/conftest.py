@@ -102,3 +102,8 @@ def tiny(lines, tmp_path_factory):
     from research import tiny_encoder  # it takes seconds to import
 
     return tiny_encoder.build(tmp_path_factory.mktemp("encoder"), lines)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Workers must agree on the tests' names, and a compressed file's bytes hold the time."""
+    return argname if isinstance(val, bytes) else None

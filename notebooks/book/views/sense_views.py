@@ -46,7 +46,7 @@ class Film:
 
     def __init__(self, plane: Plane, title: str) -> None:
         self.figure, (axes,) = fixed_panels(1, 9.5, 4.4, left=0.04, right=0.66, bottom=0.08)
-        self.axes, self.title, self.tracks, self.percent = axes, title, plane.tracks(), None
+        self.axes, self.title, self.tracks = axes, title, plane.tracks()
         labels, self.drawn, self.shares = plane.draw_single(axes), [], plane.shares
         for at, name in enumerate(self.tracks):
             colour = COLOURS[at % len(COLOURS)]
@@ -63,9 +63,6 @@ class Film:
         spread_labels(axes, labels)
 
     def at(self, percent: float) -> Figure:
-        if percent == self.percent:
-            return self.figure
-        self.percent = percent
         while self.drawn:
             self.drawn.pop().remove()
         for track, colour, share in zip(self.tracks.values(), cycle(COLOURS), self.shares):

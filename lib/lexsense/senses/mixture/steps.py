@@ -84,10 +84,11 @@ class CompiledSteps(PlainSteps):
         cold = 1 / np.array([network.CHOICE_TEMPERATURE, network.PREDICTION_TEMPERATURE], "f4")
         frozen = base, network.rarity.numpy(), network.closeness.numpy(), cold
         loss, found = gradient.fit(windows, self._tosses(windows), trained, live, frozen)
-        to_senses, to_log_partition, to_prior, to_gate = map(torch.from_numpy, found)
+        to_unit, to_log_partition = found[:2]
 
-        odds *= (torch.from_numpy(to_log_partition.numpy()[live]) / partition)[:, None]
-        to_senses.numpy()[live] += (odds @ scaled_rivals).numpy()
+        odds *= (torch.from_numpy(to_log_partition[live]) / partition)[:, None]
+        to_unit[live] += (odds @ scaled_rivals).numpy()
+        to_senses, to_prior, to_gate = map(torch.from_numpy, (to_unit, *found[2:]))
         if self.penalty:
             penalty = self.penalty(leaf := senses.detach().requires_grad_())
             to_senses += torch.autograd.grad(penalty, leaf)[0]

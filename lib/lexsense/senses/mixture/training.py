@@ -93,7 +93,8 @@ class MixtureSenses(SenseEstimator):
         groups = [words[at : at + GROUP_WORDS] for at in range(0, len(words), GROUP_WORDS)]
         _keep_senses_of(network, [*groups, focus])
         self._evidence = np.full(len(network.base), np.nan, np.float32)
-        left_out = {id(network.offsets): None, id(network.prior): None}  # a worker is sent little
+        # This memo has deepcopy put None for the senses, so that a worker is sent little.
+        left_out = {id(network.offsets): None, id(network.prior): None}
         frozen, rngs = copy.deepcopy(network, left_out), rng.spawn(len(groups) + 2)
 
         def group_at(stage: int) -> Group:
